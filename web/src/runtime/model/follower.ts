@@ -1,0 +1,45 @@
+import type { Follow, FollowItem, Snapshot } from "../../generated/protocol";
+import type { EventWindow } from "./event-window";
+import { LiveReply } from "./live-reply";
+
+export const MAX_PAGE_MESSAGES = 500;
+
+export function pageSize(minMessages: number): Pick<Follow, "maxMessages" | "turnWindow"> {
+  return { maxMessages: MAX_PAGE_MESSAGES, turnWindow: { minMessages, minTurns: 2 } };
+}
+
+/** Checks that `session/follow` has no gap, and feeds it to the window. */
+export class Follower {
+  private readonly live: LiveReply;
+  /** The newest event received, which may still be held back from the window. */
+  private cursor = -1;
+
+  constructor(private readonly window: EventWindow) {
+    this.live = new LiveReply(window);
+  }
+
+  item(item: FollowItem): "gap" | undefined {
+    switch (item.type) {
+      case "snapshot":
+        this.open(item);
+        return undefined;
+      case "event":
+        if (item.event.seq !== ++this.cursor) return "gap";
+        this.live.event(item.event);
+        return undefined;
+      case "assistant-stream":
+        return this.live.frame(item.frame);
+    }
+  }
+
+  private open(snapshot: Snapshot): void {
+    this.cursor = snapshot.cursor;
+    if (snapshot.resumed) {
+      this.window.retireTransients();
+      for (const { event } of snapshot.records) this.window.append(event);
+    } else {
+      this.window.replace(snapshot);
+    }
+    this.live.seed(snapshot.assistantStream ?? { revision: 0 });
+  }
+}

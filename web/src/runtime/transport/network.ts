@@ -1,0 +1,34 @@
+export interface SocketEvents {
+  opened(): void;
+  received(text: string): void;
+  closed(): void;
+}
+
+export interface Socket {
+  send(text: string): void;
+  close(): void;
+}
+
+/** All that the page asks of the network. Paths are relative to the page. */
+export interface Network {
+  post(path: string, body: string): Promise<{ status: number; text: string }>;
+  connect(path: string, events: SocketEvents): Socket;
+}
+
+const CALL_TIMEOUT_MS = 60_000;
+
+export const browserNetwork: Network = {
+  async post(path, body) {
+    const headers = { "content-type": "application/json" };
+    const response = await fetch(path, { method: "POST", headers, body, signal: AbortSignal.timeout(CALL_TIMEOUT_MS) });
+    return { status: response.status, text: await response.text() };
+  },
+
+  connect(path, events) {
+    const socket = new WebSocket(new URL(path, location.href).href.replace(/^http/, "ws"));
+    socket.onopen = () => events.opened();
+    socket.onmessage = (message: MessageEvent<string>) => events.received(message.data);
+    socket.onclose = () => events.closed();
+    return socket;
+  },
+};

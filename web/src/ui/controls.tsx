@@ -1,0 +1,71 @@
+import { ChevronRight, type LucideIcon } from "lucide-react";
+import { type ComponentProps, type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import icon from "./icon.svg";
+
+export function IconButton({ icon: Icon, label, className = "", ...rest }: { icon: LucideIcon; label: string } & ComponentProps<"button">) {
+  return (
+    <button type="button" className={`icon-button ${className}`} aria-label={label} title={label} {...rest}>
+      <Icon aria-hidden />
+    </button>
+  );
+}
+
+export function Logo() {
+  return <img className="logo" src={icon} alt="" />;
+}
+
+/** A text of the string table, with its backquoted parts set as code. */
+export function Phrase({ text }: { text: string }) {
+  return text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+}
+
+/** A text box as tall as its text, up to the height that the style sheet allows. */
+export function GrowingText(props: ComponentProps<"textarea">) {
+  const ref = useRef<HTMLTextAreaElement>(null);
+  useLayoutEffect(() => {
+    const box = ref.current;
+    if (!box?.parentElement) return;
+    // Holding the parent's height while measuring keeps the transcript above from being resized and scrolled.
+    const parent = box.parentElement;
+    parent.style.minHeight = `${parent.offsetHeight}px`;
+    box.style.height = "auto";
+    box.style.height = `${box.scrollHeight}px`;
+    parent.style.minHeight = "";
+  }, [props.value]);
+  return <textarea ref={ref} rows={1} {...props} />;
+}
+
+/** A line that opens to show more. What is inside is built only while it is open. */
+export function Disclosure({ summary, children, className = "" }: { summary: ReactNode; children: ReactNode; className?: string }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <details className={`disclosure ${className}`} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        <ChevronRight className="chevron" aria-hidden />
+        {summary}
+      </summary>
+      {open && <div className="disclosed">{children}</div>}
+    </details>
+  );
+}
+
+/** Fills an area that has nothing else to show. */
+export function Placard({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <div className="placard">
+      <Logo />
+      <h1>{title}</h1>
+      {children}
+    </div>
+  );
+}
+
+export function Loading({ label }: { label: string }) {
+  return (
+    <div className="loading" role="status" aria-label={label}>
+      <span />
+      <span />
+      <span />
+    </div>
+  );
+}

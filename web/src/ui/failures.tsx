@@ -1,0 +1,37 @@
+import { X } from "lucide-react";
+import { CallError } from "../runtime/call-error";
+import { Store } from "../runtime/store";
+import { IconButton } from "./controls";
+import { useStore, useText } from "./hooks";
+import type { Translate } from "./strings";
+
+const lastFailure = new Store<CallError | undefined>(undefined);
+
+/** Waits for an action, shows its failure if there is one, and says whether it worked. */
+export async function attempt(action: Promise<unknown>): Promise<boolean> {
+  lastFailure.set(undefined);
+  try {
+    await action;
+    return true;
+  } catch (error) {
+    lastFailure.set(CallError.from(error));
+    return false;
+  }
+}
+
+export function explain(error: CallError, t: Translate): string {
+  if (error.code === "network") return t("noAnswer");
+  return error.code === "session/queue-item-not-found" ? t("itemGone") : error.message;
+}
+
+export function FailureNotice() {
+  const t = useText();
+  const error = useStore(lastFailure);
+  if (!error) return null;
+  return (
+    <div className="notice danger" role="alert">
+      <p>{explain(error, t)}</p>
+      <IconButton icon={X} label={t("dismiss")} onClick={() => lastFailure.set(undefined)} />
+    </div>
+  );
+}

@@ -1,0 +1,36 @@
+import type { InjectedData, UserData } from "../../runtime/nodes/messages";
+import { Disclosure } from "../controls";
+import { useText } from "../hooks";
+import { useTime } from "../time";
+import { PlainBlocks } from "./blocks";
+
+export function UserMessage({ data }: { data: UserData }) {
+  const t = useText();
+  return (
+    <article className="prompt">
+      <header>
+        <strong className="clip" title={data.author?.email}>
+          {data.author?.name ?? t("someone")}
+        </strong>
+        {data.steering && <span className="tag">{t("steered")}</span>}
+        <time {...useTime(data.time)} />
+      </header>
+      <PlainBlocks blocks={data.content} />
+    </article>
+  );
+}
+
+export function InjectedContext({ data }: { data: InjectedData }) {
+  const t = useText();
+  const summary = (
+    <>
+      {t("context")}
+      <span className="clip aside">{data.summary ?? data.source}</span>
+    </>
+  );
+  return (
+    <Disclosure summary={summary}>
+      <PlainBlocks blocks={data.content} />
+    </Disclosure>
+  );
+}

@@ -1,0 +1,57 @@
+import { boundary } from "../../runtime/collections";
+import { Store } from "../../runtime/store";
+
+const AT_BOTTOM_PX = 24;
+const NEAR_TOP_PX = 600;
+
+/**
+ * Follows the end of the transcript while the reader is there, and otherwise holds the row being read in place.
+ * Browsers' own scroll anchoring is off at the very top, where older pages arrive, and Safari has none.
+ */
+export class ScrollKeeper {
+  readonly following = new Store(true);
+  private parts: { scroller: HTMLElement; rows: HTMLElement } | undefined;
+  private anchor: { row: HTMLElement; offsetTop: number } | undefined;
+  private lastTop = 0;
+
+  constructor(private readonly onNearTop: () => void) {}
+
+  attach(scroller: HTMLElement, rows: HTMLElement): () => void {
+    this.parts = { scroller, rows };
+    const resizes = new ResizeObserver(this.keep);
+    for (const element of [scroller, ...scroller.children]) resizes.observe(element);
+    scroller.addEventListener("scroll", this.keep, { passive: true });
+    return () => {
+      resizes.disconnect();
+      scroller.removeEventListener("scroll", this.keep);
+      this.parts = undefined;
+    };
+  }
+
+  follow(): void {
+    this.lastTop = 0;
+    this.following.set(true);
+    this.keep();
+  }
+
+  /** Call after a scroll or a change of content, before the browser paints. */
+  readonly keep = (): void => {
+    if (!this.parts) return;
+    const { scroller, rows } = this.parts;
+    const moved = scroller.scrollTop - this.lastTop;
+    const below = scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop;
+    if (moved < 0 && below > 1) this.following.set(false);
+    else if (below <= (moved > 0 ? AT_BOTTOM_PX : 1)) this.following.set(true);
+
+    if (this.following.get()) {
+      scroller.scrollTop = scroller.scrollHeight;
+    } else if (this.anchor?.row.isConnected && this.anchor.row.offsetTop !== this.anchor.offsetTop) {
+      scroller.scrollTop += this.anchor.row.offsetTop - this.anchor.offsetTop;
+    }
+    const top = (this.lastTop = scroller.scrollTop);
+    const all = rows.children as unknown as readonly HTMLElement[];
+    const row = all[boundary(all, (other) => other.offsetTop + other.offsetHeight <= top)];
+    this.anchor = row && { row, offsetTop: row.offsetTop };
+    if (top < NEAR_TOP_PX) this.onNearTop();
+  };
+}

@@ -1,0 +1,20 @@
+import { useStore } from "./hooks";
+import { LOCALES, preferences } from "./preferences";
+
+const formats = (locale: string) => ({
+  clock: new Intl.DateTimeFormat(locale, { timeStyle: "short" }),
+  day: new Intl.DateTimeFormat(locale, { month: "short", day: "numeric" }),
+  full: new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" }),
+});
+const FORMATS = { en: formats(LOCALES.en), zh: formats(LOCALES.zh) };
+
+function format(time: number, style: (typeof FORMATS)["en"]) {
+  const date = new Date(time);
+  const today = date.toDateString() === new Date().toDateString();
+  return { dateTime: date.toISOString(), title: style.full.format(date), children: (today ? style.clock : style.day).format(date) };
+}
+
+/** The attributes of a `time` element: the hour for today, and otherwise the day. */
+export function useTime(time: number) {
+  return format(time, FORMATS[useStore(preferences).language]);
+}
