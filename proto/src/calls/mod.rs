@@ -1,0 +1,19 @@
+//! The arguments and results of calls.
+
+mod account;
+mod history;
+mod session;
+
+pub use account::*;
+pub use history::*;
+use macro_rules_attribute::apply;
+pub use session::*;
+
+use crate::wire;
+
+#[apply(wire!)]
+pub struct Accepted {
+    pub accepted: bool,
+}
+
+pub const ACCEPTED: Accepted = Accepted { accepted: true };

@@ -1,0 +1,35 @@
+//! Every size that a client can run into. `docs/protocol.md` lists them.
+
+pub const KIB: usize = 1024;
+pub const MIB: usize = 1024 * KIB;
+
+/// A call's HTTP body.
+pub const CALL_BYTES: usize = 16 * MIB;
+/// The text of one prompt: about half a million tokens.
+pub const PROMPT_BYTES: usize = 2 * MIB;
+pub const PROMPT_PARTS: usize = 100;
+/// An id that a client picks: `rpcId`, `requestId`, `streamId`.
+pub const ID_BYTES: usize = 256;
+pub const TITLE_CHARS: usize = 500;
+
+pub const QUEUE_ITEMS: usize = 256;
+pub const QUEUE_BYTES: usize = 16 * MIB;
+/// How much of each item a `session/queue` frame shows.
+pub const QUEUE_PREVIEW_CHARS: usize = 1000;
+
+/// The text, reasoning and tool arguments of one model reply.
+pub const REPLY_BYTES: usize = 2 * MIB;
+
+pub const PAGE_MESSAGES: u32 = 500;
+pub const PAGE_EVENTS: usize = 10_000;
+/// A page always holds its newest event, whatever that weighs.
+pub const PAGE_BYTES: usize = 4 * MIB;
+pub const LIST_ROWS: usize = 100;
+/// How many people a `session/presence` frame names.
+pub const PRESENT_USERS: usize = 200;
+
+/// A frame that a client sends on the socket.
+pub const FRAME_BYTES: usize = 64 * KIB;
+pub const SOCKET_STREAMS: usize = 256;
+/// What may wait to be written to one socket before its heaviest stream is ended.
+pub const SOCKET_BACKLOG_BYTES: usize = 32 * MIB;
