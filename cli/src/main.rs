@@ -1,0 +1,49 @@
+//! The one binary. It reads settings, sets telemetry up, and wires each command.
+
+mod commands;
+mod ops;
+mod settings;
+mod telemetry;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Hosts a team's AI coding-agent sessions.
+///
+/// Every flag is also a variable (--database-url is REMUDA_DATABASE_URL) and a key in the --config file
+/// (database_url). A flag wins over a variable, and a variable over the file.
+#[derive(Parser)]
+#[command(name = "remuda", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    match settings::parse::<Cli>().and_then(|cli| run(cli.command)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: commands::Command) -> anyhow::Result<()> {
+    // Each tab is a descriptor, and the usual soft limit is 1,024.
+    let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile);
+    let _ = rustix::process::setrlimit(
+        rustix::process::Resource::Nofile,
+        rustix::process::Rlimit { current: limit.maximum, ..limit },
+    );
+
+    let _telemetry = command.logging().map(telemetry::start).transpose()?;
+    let runtime = tokio::runtime::Runtime::new()?;
+    let result = runtime.block_on(command.run());
+    runtime.shutdown_background();
+    result
+}

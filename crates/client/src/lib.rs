@@ -1,0 +1,119 @@
+//! The Rust client of Remuda's public protocol.
+
+mod socket;
+
+use std::time::Duration;
+
+use remuda_proto::{
+    ErrorCode,
+    catalog::Call,
+    envelope::{CallResult, ServerResponse},
+    json::Object,
+};
+use reqwest::{Method, RequestBuilder};
+use serde::{Serialize, de::DeserializeOwned};
+pub use socket::{Items, Socket};
+use tokio::time::Instant;
+use url::Url;
+
+/// How long a call is repeated while the service is unavailable.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The server's own answer.
+    #[error(transparent)]
+    Remote(#[from] remuda_proto::Error),
+    #[error("cannot reach the server: {0}")]
+    Http(#[from] reqwest::Error),
+    #[error("the server answered {0}")]
+    Status(reqwest::StatusCode),
+    #[error("the server's answer cannot be read: {0}")]
+    Json(#[from] serde_json::Error),
+    #[error("the connection closed")]
+    Closed,
+}
+
+impl Error {
+    pub fn code(&self) -> Option<ErrorCode> {
+        match self {
+            Self::Remote(error) => Some(error.code),
+            _ => None,
+        }
+    }
+
+    fn is_transient(&self) -> bool {
+        match self {
+            Self::Http(error) => !error.is_builder(),
+            Self::Status(status) => status.is_server_error(),
+            _ => self.code() == Some(ErrorCode::Unavailable),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Client {
+    http: reqwest::Client,
+    base: Url,
+    token: String,
+}
+
+impl Client {
+    /// `base` is the address that people use, with any path prefix.
+    pub fn new(mut base: Url, token: &str) -> Result<Self, Error> {
+        base.set_path(&format!("{}/", base.path().trim_end_matches('/')));
+        let http = reqwest::Client::builder().http1_only().redirect(reqwest::redirect::Policy::none()).build()?;
+        Ok(Self { http, base, token: token.trim().to_owned() })
+    }
+
+    /// An authenticated request for `api/<path>`.
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.http.request(method, format!("{}api/{path}", self.base)).bearer_auth(&self.token)
+    }
+
+    /// Makes a call, and repeats it under the same id while the service is unavailable. It takes effect once.
+    pub async fn call<C: Call>(&self, args: &C) -> Result<C::Output, Error> {
+        self.call_named(C::NAME, C::ARGS_KEY, args).await
+    }
+
+    /// Like [`Self::call`], for any method and with any types.
+    pub async fn call_named<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        key: &'static str,
+        args: &impl Serialize,
+    ) -> Result<T, Error> {
+        let (id, deadline) = (uuid::Uuid::new_v4().to_string(), Instant::now() + PATIENCE);
+        let mut pause = Duration::from_millis(25);
+        loop {
+            match self.call_once(&id, method, key, args).await {
+                Err(error) if error.is_transient() && Instant::now() < deadline => tokio::time::sleep(pause).await,
+                result => return result,
+            }
+            pause = (pause * 2).min(Duration::from_secs(1));
+        }
+    }
+
+    pub async fn call_once<T: DeserializeOwned>(
+        &self,
+        rpc_id: &str,
+        method: &str,
+        key: &'static str,
+        args: &impl Serialize,
+    ) -> Result<T, Error> {
+        let body = Object::typed("client-request").field("rpcId", rpc_id).field("method", method);
+        let request = self.request(Method::POST, method).header("content-type", "application/json");
+        let response = request.body(body.raw("payload", &payload(key, args)).finish()).send().await?;
+        let status = response.status();
+        match serde_json::from_slice(&response.bytes().await?) {
+            Ok(ServerResponse { result: CallResult { error: Some(error), .. }, .. }) => Err(Error::Remote(error)),
+            Ok(ServerResponse { result: CallResult { value: Some(value), .. }, .. }) => Ok(value),
+            Err(error) if status.is_success() => Err(error.into()),
+            _ => Err(Error::Status(status)),
+        }
+    }
+}
+
+fn payload(key: &'static str, args: &impl Serialize) -> Vec<u8> {
+    Object::default().raw("args", &Object::default().field(key, args).finish()).finish().into()
+}

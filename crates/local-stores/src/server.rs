@@ -1,0 +1,89 @@
+//! One server process.
+
+use std::{
+    fs::File,
+    net::{Ipv4Addr, TcpListener},
+    path::{Path, PathBuf},
+    process::{ExitStatus, Stdio},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, bail};
+use rustix::process::{Pid, Signal};
+use tokio::{
+    process::{Child, Command},
+    time::Instant,
+};
+
+/// Long enough for Postgres to replay its log after a crash.
+const START_TIMEOUT: Duration = Duration::from_secs(120);
+
+pub struct Server {
+    child: Child,
+    name: &'static str,
+    log: PathBuf,
+}
+
+pub fn free_port() -> Result<u16> {
+    Ok(TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port())
+}
+
+impl Server {
+    /// Starts `command` and waits for `ready` in its output, which goes to `log`.
+    pub(crate) async fn start(name: &'static str, mut command: Command, log: &Path, ready: &str) -> Result<Self> {
+        let output = File::create(log).with_context(|| format!("cannot write {}", log.display()))?;
+        // In its own group, Ctrl-C does not reach it before the processes that use it have stopped.
+        command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output).process_group(0);
+        let child = command.spawn().with_context(|| format!("cannot start {name}"))?;
+        let mut server = Self { child, name, log: log.to_owned() };
+        let deadline = Instant::now() + START_TIMEOUT;
+        while !server.output().contains(ready) {
+            if server.child.try_wait()?.is_some() || Instant::now() > deadline {
+                bail!("{name} did not start:\n{}", server.output().trim_end());
+            }
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        Ok(server)
+    }
+
+    fn output(&self) -> String {
+        String::from_utf8_lossy(&std::fs::read(&self.log).unwrap_or_default()).into_owned()
+    }
+
+    pub fn pid(&self) -> Option<u32> {
+        self.child.id()
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        if let Some(pid) = self.pid().and_then(|pid| Pid::from_raw(pid as i32)) {
+            // It can only have exited already.
+            let _ = rustix::process::kill_process(pid, signal);
+        }
+    }
+
+    pub async fn wait(&mut self) -> Result<ExitStatus> {
+        Ok(self.child.wait().await?)
+    }
+
+    /// Resolves only if the server ends by itself.
+    pub async fn failure(&mut self) -> anyhow::Error {
+        let status = self.child.wait().await.map_or_else(|error| error.to_string(), |status| status.to_string());
+        anyhow::anyhow!("{} stopped ({status}); see {}", self.name, self.log.display())
+    }
+
+    /// Both servers take SIGINT as a prompt, clean shutdown.
+    pub async fn stop(&mut self) -> Result<ExitStatus> {
+        self.signal(Signal::INT);
+        self.wait().await
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.signal(Signal::INT);
+    }
+}
+
+pub(crate) fn on_path(program: &str) -> Option<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH")?).map(|dir| dir.join(program)).find(|path| path.is_file())
+}

@@ -1,0 +1,94 @@
+//! Reads a request, and refuses what a real provider would.
+
+use serde_json::Value;
+
+use crate::dialect::{Dialect, signature};
+
+#[derive(Default)]
+pub struct Conversation {
+    /// The newest user text that is not injected context, which is wrapped in a tag.
+    pub prompt: String,
+    /// The replies since that prompt.
+    pub step: usize,
+    unanswered: Vec<String>,
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn require(holds: bool, rule: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(rule.to_owned()) }
+}
+
+impl Conversation {
+    pub fn read(dialect: Dialect, request: &Value) -> Result<Self, String> {
+        let messages = list(&request["messages"]);
+        require(messages.last().is_some_and(|last| last["role"] != "assistant"), "the last message must be an input")?;
+        require(dialect == Dialect::OpenAi || request["max_tokens"].is_u64(), "max_tokens is required")?;
+        let mut this = Self::default();
+        for message in messages {
+            match text(&message["role"]) {
+                "tool" => this.answer(&message["tool_call_id"])?,
+                "assistant" => this.reply(message, text(&request["model"]))?,
+                "user" => this.input(&message["content"])?,
+                _ => {}
+            }
+        }
+        this.settled()?;
+        Ok(this)
+    }
+
+    fn settled(&self) -> Result<(), String> {
+        require(self.unanswered.is_empty(), "each tool call must be followed by its result")
+    }
+
+    fn answer(&mut self, id: &Value) -> Result<(), String> {
+        let position = self.unanswered.iter().position(|call| call == id).ok_or("a tool result has no call")?;
+        self.unanswered.remove(position);
+        Ok(())
+    }
+
+    fn input(&mut self, content: &Value) -> Result<(), String> {
+        if let Some(said) = content.as_str() {
+            return self.said(said);
+        }
+        list(content).iter().try_for_each(|block| match text(&block["type"]) {
+            "tool_result" => self.answer(&block["tool_use_id"]),
+            "text" => self.said(text(&block["text"])),
+            _ => Ok(()),
+        })
+    }
+
+    fn said(&mut self, said: &str) -> Result<(), String> {
+        if !said.starts_with('<') {
+            (self.prompt, self.step) = (said.to_owned(), 0);
+        }
+        require(!said.trim().is_empty(), "text must not be empty")?;
+        self.settled()
+    }
+
+    fn reply(&mut self, message: &Value, model: &str) -> Result<(), String> {
+        self.settled()?;
+        self.step += 1;
+        for call in list(&message["tool_calls"]) {
+            let arguments = serde_json::from_str::<Value>(text(&call["function"]["arguments"]));
+            require(arguments.is_ok(), "a tool call's arguments must be JSON")?;
+            let reasoned = message["reasoning_content"].is_string();
+            require(reasoned || !model.contains("deepseek"), "reasoning_content must be passed back")?;
+            self.unanswered.push(text(&call["id"]).to_owned());
+        }
+        for block in list(&message["content"]) {
+            match text(&block["type"]) {
+                "tool_use" => self.unanswered.push(text(&block["id"]).to_owned()),
+                "thinking" => require(block["signature"] == signature(text(&block["thinking"])), "bad signature")?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,13 @@
+//! All of Remuda's SQL. Every operation but a migration is one statement, so a frozen process holds no lock and a
+//! pooler in transaction mode works.
+
+pub mod accounts;
+mod connection;
+pub mod events;
+pub mod listing;
+pub mod nodes;
+mod schema;
+pub mod sessions;
+pub mod writer;
+
+pub use connection::{Error, Result, Store};

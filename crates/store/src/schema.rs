@@ -1,0 +1,43 @@
+//! Migrations. They serialize on a table lock, because a pooler cannot carry the advisory lock that sqlx would take.
+
+use sqlx::PgExecutor;
+
+use crate::{Error, Result, Store};
+
+const MIGRATIONS: &[&str] = &[include_str!("../migrations/0001_initial.sql")];
+const LATEST: i32 = MIGRATIONS.len() as i32;
+
+impl Store {
+    /// Brings the schema up to date, and returns its version.
+    pub async fn migrate(&self) -> Result<i32> {
+        let create = || sqlx::raw_sql("CREATE TABLE IF NOT EXISTS migrations (version integer PRIMARY KEY)");
+        // `IF NOT EXISTS` fails when it loses a race, and then the table is there.
+        if create().execute(&self.pool).await.is_err() {
+            create().execute(&self.pool).await?;
+        }
+        let mut transaction = self.pool.begin().await?;
+        sqlx::raw_sql("LOCK TABLE migrations IN EXCLUSIVE MODE").execute(&mut *transaction).await?;
+        let found = version(&mut *transaction).await?;
+        for (version, sql) in (1..).zip(MIGRATIONS).skip(found as usize) {
+            sqlx::raw_sql(*sql).execute(&mut *transaction).await?;
+            sqlx::query("INSERT INTO migrations VALUES ($1)").bind::<i32>(version).execute(&mut *transaction).await?;
+        }
+        transaction.commit().await?;
+        Ok(LATEST)
+    }
+
+    pub async fn check_schema(&self) -> Result<()> {
+        let migrated = sqlx::query_scalar("SELECT to_regclass('migrations') IS NOT NULL").fetch_one(&self.pool).await?;
+        match if migrated { version(&self.pool).await? } else { 0 } {
+            LATEST => Ok(()),
+            found => Err(Error::SchemaBehind { found, needed: LATEST }),
+        }
+    }
+}
+
+async fn version(executor: impl PgExecutor<'_>) -> Result<i32> {
+    match sqlx::query_scalar("SELECT coalesce(max(version), 0) FROM migrations").fetch_one(executor).await? {
+        found if found > LATEST => Err(Error::SchemaAhead { found, known: LATEST }),
+        found => Ok(found),
+    }
+}

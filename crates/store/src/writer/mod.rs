@@ -1,0 +1,174 @@
+//! Group commit: one task per node puts all sessions' pending appends into one statement. There is no timer: the
+//! next batch forms while the last one commits.
+
+mod statement;
+
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
+
+use bytes::Bytes;
+use remuda_proto::{CallKey, Epoch, Millis, Seq, Target, events::Landmark, limits::MIB};
+use tokio::sync::{mpsc, oneshot};
+
+use crate::{
+    Result, Store,
+    connection::{Dedicated, within},
+    listing::Listing,
+};
+
+const BATCH_APPENDS: usize = 512;
+const BATCH_BYTES: usize = 16 * MIB;
+const COMMIT_TIMEOUT: Duration = Duration::from_secs(10);
+const RETRY_PAUSE: Duration = Duration::from_millis(100);
+
+/// What one session commits at once, or not at all.
+pub struct Append {
+    pub target: Target,
+    pub epoch: Epoch,
+    /// The seq of the first event, which must be the log's next.
+    pub first: Seq,
+    pub events: Vec<(Landmark, Bytes)>,
+    /// The results of the calls that caused these events.
+    pub calls: Vec<(CallKey, Bytes)>,
+    pub needs_work: bool,
+    /// Set when the list row changes.
+    pub summary: Option<Summary>,
+    /// The folds after the last event.
+    pub checkpoint: Option<Vec<u8>>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Summary {
+    pub title: Option<String>,
+    pub last_prompt_at: Option<Millis>,
+    pub running: bool,
+    pub waiting: bool,
+}
+
+impl Append {
+    fn last(&self) -> Seq {
+        Seq(self.first.0 + self.events.len() as i64).previous()
+    }
+
+    fn bytes(&self) -> usize {
+        self.events.iter().map(|(_, body)| body.len()).sum::<usize>() + self.checkpoint.as_ref().map_or(0, Vec::len)
+    }
+}
+
+/// The append was not stored, and its author no longer speaks for the session.
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("the append was refused")]
+pub struct Refused;
+
+/// Holds the new list row if the append changed it.
+type Outcome = Result<Option<Listing>, Refused>;
+
+struct Waiting {
+    append: Append,
+    done: oneshot::Sender<Outcome>,
+}
+
+#[derive(Clone)]
+pub struct Writer(mpsc::Sender<Waiting>);
+
+impl Writer {
+    /// The task ends when the last handle is dropped.
+    pub fn spawn(store: &Store) -> Self {
+        let (sender, receiver) = mpsc::channel(BATCH_APPENDS);
+        tokio::spawn(Task { store: store.clone(), connection: store.dedicated() }.run(receiver));
+        Self(sender)
+    }
+
+    /// Answers once the outcome is known, which through an outage of Postgres is when that ends.
+    pub async fn append(&self, append: Append) -> Outcome {
+        let (done, outcome) = oneshot::channel();
+        self.0.send(Waiting { append, done }).await.map_err(|_| Refused)?;
+        outcome.await.unwrap_or(Err(Refused))
+    }
+}
+
+struct Task {
+    store: Store,
+    connection: Dedicated,
+}
+
+impl Task {
+    async fn run(mut self, mut receiver: mpsc::Receiver<Waiting>) {
+        let mut queue = Vec::new();
+        while !queue.is_empty() || receiver.recv_many(&mut queue, BATCH_APPENDS).await > 0 {
+            // A statement can update a row only once, so a session's second append waits for the next batch.
+            let (mut sessions, mut bytes) = (HashSet::new(), 0);
+            let fits = |waiting: &&Waiting| {
+                let room = bytes < BATCH_BYTES && sessions.insert(waiting.append.target.session);
+                bytes += waiting.append.bytes();
+                room
+            };
+            let count = queue.iter().take_while(fits).count();
+            let mut batch: Vec<_> = queue.drain(..count).collect();
+            if self.settle(&mut batch).await.is_err() {
+                // Find the append that Postgres will not take, so that it fails alone.
+                for waiting in batch {
+                    let session = waiting.append.target.session;
+                    if let Err(error) = self.settle(&mut vec![waiting]).await {
+                        tracing::error!(%session, %error, "Postgres rejected an append");
+                    }
+                }
+            }
+        }
+    }
+
+    /// Sends the batch until its outcome is known, then answers and empties it.
+    async fn settle(&mut self, batch: &mut Vec<Waiting>) -> Result<()> {
+        let mut in_doubt = false;
+        let outcomes = loop {
+            match self.commit(batch, in_doubt).await {
+                Err(error) if error.is_transient() => {
+                    if !std::mem::replace(&mut in_doubt, true) {
+                        tracing::warn!(%error, "appends wait for Postgres");
+                    }
+                    tokio::time::sleep(RETRY_PAUSE).await;
+                }
+                result => break result?,
+            }
+        };
+        metrics::counter!("remuda_commits_total").increment(1);
+        for (waiting, outcome) in batch.drain(..).zip(outcomes) {
+            match outcome {
+                Ok(_) => {
+                    metrics::counter!("remuda_events_appended_total").increment(waiting.append.events.len() as u64)
+                }
+                Err(Refused) => metrics::counter!("remuda_appends_refused_total").increment(1),
+            }
+            let _ = waiting.done.send(outcome);
+        }
+        Ok(())
+    }
+
+    async fn commit(&mut self, batch: &[Waiting], in_doubt: bool) -> Result<Vec<Outcome>> {
+        let appends: Vec<_> = batch.iter().map(|waiting| &waiting.append).collect();
+        let mut connection = self.connection.get().await?;
+        let accepted = within(COMMIT_TIMEOUT, statement::execute(&mut connection, &appends)).await?;
+        self.connection.keep(connection);
+        let mut accepted: HashMap<_, _> = accepted.into_iter().map(|row| (row.id, row)).collect();
+
+        let mut outcomes = Vec::with_capacity(appends.len());
+        for append in appends {
+            outcomes.push(match accepted.remove(&append.target.session.0) {
+                Some(row) => Ok(append.summary.as_ref().map(|_| row.into())),
+                // Gateways find the changed list row by themselves.
+                None if in_doubt && self.is_stored(append).await? => Ok(None),
+                None => Err(Refused),
+            });
+        }
+        Ok(outcomes)
+    }
+
+    /// Whether an earlier try, whose answer was lost, committed this very append.
+    async fn is_stored(&self, append: &Append) -> Result<bool> {
+        let read = self.store.events(append.target.session, append.first..=append.last());
+        let stored = tokio::time::timeout(COMMIT_TIMEOUT, read).await.map_err(|_| crate::Error::Timeout)??;
+        Ok(!stored.is_empty() && stored.iter().eq(append.events.iter().map(|(_, body)| body)))
+    }
+}

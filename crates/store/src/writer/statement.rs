@@ -1,0 +1,86 @@
+//! The fenced append.
+
+use sqlx::PgConnection;
+
+use super::{Append, Summary};
+use crate::listing::{ListRow, list_columns};
+
+/// The epoch is read under the root row's lock, so a claim comes wholly before an append or wholly after it. Rows
+/// are locked in id order, so two nodes' batches cannot deadlock. An append whose epoch or seq is stale drops out
+/// of `accepted` and takes nothing else with it.
+const APPEND: &str = concat!(
+    "WITH roots AS MATERIALIZED (
+         SELECT id, epoch FROM sessions WHERE id = ANY($2) ORDER BY id FOR NO KEY UPDATE
+     ), accepted AS (
+         UPDATE sessions s SET
+             next_seq = a.last + 1,
+             needs_work = a.needs_work,
+             version = s.version + a.listed::int,
+             changed_at = CASE WHEN a.listed THEN clock_timestamp() ELSE s.changed_at END,
+             listed_seq = CASE WHEN a.listed THEN a.last ELSE s.listed_seq END,
+             title = CASE WHEN a.listed THEN a.title ELSE s.title END,
+             updated_at = coalesce(a.prompted_at, s.updated_at),
+             blank = s.blank AND a.prompted_at IS NULL,
+             running = coalesce(a.running, s.running),
+             waiting = coalesce(a.waiting, s.waiting)
+         FROM unnest($1::uuid[], $2::uuid[], $3::int8[], $4::int8[], $5::int8[], $6::bool[], $7::bool[], $8::bytea[],
+                     $9::int8[], $10::bool[], $11::bool[], $12::bytea[])
+             AS a (id, root, epoch, first, last, needs_work, listed, title, prompted_at, running, waiting, checkpoint)
+         JOIN roots ON roots.id = a.root AND roots.epoch = a.epoch
+         WHERE s.id = ANY($1) AND s.id = a.id AND s.next_seq = a.first
+         RETURNING a.last, a.checkpoint, ",
+    list_columns!(),
+    "), new_events AS (
+         INSERT INTO events
+         SELECT * FROM unnest($13::uuid[], $14::int8[], $15::int2[], $16::bytea[]) AS e (id, seq, landmark, body)
+         WHERE id IN (SELECT id FROM accepted)
+     ), new_calls AS (
+         INSERT INTO calls
+         SELECT * FROM unnest($17::uuid[], $18::uuid[], $19::bytea[]) AS c (id, key, result)
+         WHERE id IN (SELECT id FROM accepted)
+         ON CONFLICT DO NOTHING
+     ), new_checkpoints AS (
+         INSERT INTO checkpoints SELECT id, last, checkpoint FROM accepted WHERE checkpoint IS NOT NULL
+         ON CONFLICT (session_id) DO UPDATE SET seq = excluded.seq, state = excluded.state
+     )
+     SELECT ",
+    list_columns!(),
+    " FROM accepted s"
+);
+
+fn column<'a, R, T>(rows: &'a [R], cell: impl Fn(&'a R) -> T) -> Vec<T> {
+    rows.iter().map(cell).collect()
+}
+
+/// Returns the rows of the sessions whose appends were accepted.
+pub async fn execute(connection: &mut PgConnection, appends: &[&Append]) -> sqlx::Result<Vec<ListRow>> {
+    let summaries: Vec<Option<&Summary>> = column(appends, |append| append.summary.as_ref());
+    let (mut events, mut calls) = (Vec::new(), Vec::new());
+    for append in appends {
+        let id = append.target.session.0;
+        events.extend((append.first.0..).zip(&append.events).map(|(seq, (mark, body))| (id, seq, *mark, &body[..])));
+        calls.extend(append.calls.iter().map(|(key, result)| (id, key.0, &result[..])));
+    }
+    sqlx::query_as(APPEND)
+        .bind(column(appends, |append| append.target.session.0))
+        .bind(column(appends, |append| append.target.root.0))
+        .bind(column(appends, |append| append.epoch.0))
+        .bind(column(appends, |append| append.first.0))
+        .bind(column(appends, |append| append.last().0))
+        .bind(column(appends, |append| append.needs_work))
+        .bind(column(&summaries, Option::is_some))
+        .bind(column(&summaries, |summary| (*summary)?.title.as_deref().map(str::as_bytes)))
+        .bind(column(&summaries, |summary| (*summary)?.last_prompt_at))
+        .bind(column(&summaries, |summary| summary.map(|summary| summary.running)))
+        .bind(column(&summaries, |summary| summary.map(|summary| summary.waiting)))
+        .bind(column(appends, |append| append.checkpoint.as_deref()))
+        .bind(column(&events, |event| event.0))
+        .bind(column(&events, |event| event.1))
+        .bind(column(&events, |event| event.2 as i16))
+        .bind(column(&events, |event| event.3))
+        .bind(column(&calls, |call| call.0))
+        .bind(column(&calls, |call| call.1))
+        .bind(column(&calls, |call| call.2))
+        .fetch_all(connection)
+        .await
+}

@@ -1,0 +1,203 @@
+//! What waits to be written to one socket. A value is encoded once and shared by every tab that gets it.
+
+use std::{
+    collections::VecDeque,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+    },
+    task::Waker,
+};
+
+use bytes::Bytes;
+use parking_lot::Mutex;
+use remuda_proto::{
+    Error,
+    json::{self, Object},
+    limits,
+};
+use tokio::sync::Notify;
+
+/// A frame is `head`, `value` and a closing brace.
+pub struct Entry {
+    pub head: Bytes,
+    pub value: Bytes,
+    /// `None` for a stream's last frame, which is sent whatever became of the stream.
+    stream: Option<Arc<Stream>>,
+}
+
+impl Entry {
+    fn weight(&self) -> usize {
+        size_of::<Self>() + self.head.len() + self.value.len()
+    }
+}
+
+#[derive(Default)]
+pub struct Outbox(Mutex<Queue>);
+
+#[derive(Default)]
+struct Queue {
+    entries: VecDeque<Entry>,
+    bytes: usize,
+    writer: Option<Waker>,
+}
+
+struct Stream {
+    id: String,
+    item_head: Bytes,
+    closed: AtomicBool,
+    /// Its share of the queue's bytes.
+    backlog: AtomicUsize,
+    producer: OnceLock<Arc<Notify>>,
+}
+
+/// The writing end of one stream.
+#[derive(Clone)]
+pub struct Sink {
+    outbox: Arc<Outbox>,
+    stream: Arc<Stream>,
+}
+
+/// A frame up to where its last field's value goes.
+fn head(kind: &'static str, id: &str, key: &'static str) -> Bytes {
+    let whole = Object::typed(kind).field("streamId", id).raw(key, b"").finish();
+    Bytes::copy_from_slice(&whole[..whole.len() - 1])
+}
+
+impl Outbox {
+    /// Takes the next frame. If there is none, `writer` is woken when one comes.
+    pub fn pop(&self, writer: &Waker) -> Option<Entry> {
+        let mut queue = self.0.lock();
+        let Some(entry) = queue.entries.pop_front() else {
+            queue.entries.shrink_to(4);
+            queue.writer = Some(writer.clone());
+            return None;
+        };
+        queue.bytes -= entry.weight();
+        entry.stream.as_ref().map(|stream| stream.backlog.fetch_sub(entry.weight(), Relaxed));
+        Some(entry)
+    }
+
+    /// More last frames wait than ending streams can make room for: the client opens streams and does not read.
+    pub fn is_jammed(&self) -> bool {
+        self.0.lock().bytes > 2 * limits::SOCKET_BACKLOG_BYTES
+    }
+}
+
+impl Queue {
+    fn push(&mut self, entry: Entry) {
+        self.bytes += entry.weight();
+        entry.stream.as_ref().map(|stream| stream.backlog.fetch_add(entry.weight(), Relaxed));
+        self.entries.push_back(entry);
+    }
+
+    /// Returns whether the stream was open.
+    fn close(&mut self, stream: &Stream) -> bool {
+        stream.producer.get().inspect(|producer| producer.notify_one());
+        !stream.closed.swap(true, Relaxed)
+    }
+
+    fn discard(&mut self, stream: &Arc<Stream>) {
+        if stream.backlog.load(Relaxed) > 0 {
+            self.entries.retain(|entry| !entry.stream.as_ref().is_some_and(|own| Arc::ptr_eq(own, stream)));
+            self.bytes -= stream.backlog.swap(0, Relaxed);
+        }
+    }
+
+    fn fail(&mut self, stream: &Arc<Stream>, error: &Error) {
+        self.discard(stream);
+        if self.close(stream) {
+            self.push(Entry { head: head("error", &stream.id, "error"), value: json::encode(error), stream: None });
+        }
+    }
+
+    fn end_heaviest(&mut self) {
+        let streams = self.entries.iter().filter_map(|entry| entry.stream.as_ref());
+        if let Some(heaviest) = streams.max_by_key(|stream| stream.backlog.load(Relaxed)).cloned() {
+            metrics::counter!("remuda_stream_overflows_total").increment(1);
+            self.fail(&heaviest, &Error::overflow());
+        }
+    }
+}
+
+impl Sink {
+    pub fn new(outbox: Arc<Outbox>, id: String) -> Self {
+        let (item_head, (closed, backlog, producer)) = (head("item", &id, "value"), Default::default());
+        Self { outbox, stream: Arc::new(Stream { id, item_head, closed, backlog, producer }) }
+    }
+
+    pub fn id(&self) -> &str {
+        &self.stream.id
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.stream.closed.load(Relaxed)
+    }
+
+    /// Whether it is open, or some task still works for it.
+    pub fn is_in_use(&self) -> bool {
+        self.is_open() || Arc::strong_count(&self.stream) > 1
+    }
+
+    /// `producer` is notified when the stream closes, for any reason.
+    pub fn on_close(&self, producer: &Arc<Notify>) {
+        self.change(|_| {
+            let _ = self.stream.producer.set(producer.clone());
+            if !self.is_open() {
+                producer.notify_one();
+            }
+        });
+    }
+
+    /// Never waits. A reader that is too far behind loses its heaviest stream.
+    pub fn send<'a>(&self, values: impl IntoIterator<Item = &'a Bytes>) {
+        self.change(|queue| {
+            for value in values.into_iter().take_while(|_| self.is_open()) {
+                let stream = Some(self.stream.clone());
+                queue.push(Entry { head: self.stream.item_head.clone(), value: value.clone(), stream });
+                if queue.bytes > limits::SOCKET_BACKLOG_BYTES {
+                    queue.end_heaviest();
+                }
+            }
+        });
+    }
+
+    pub fn fail(&self, error: &Error) {
+        self.change(|queue| queue.fail(&self.stream, error));
+    }
+
+    /// The client no longer wants the stream, or what is queued for it.
+    pub fn cancel(&self) {
+        self.change(|queue| {
+            queue.discard(&self.stream);
+            queue.close(&self.stream);
+        });
+    }
+
+    fn change(&self, edit: impl FnOnce(&mut Queue)) {
+        let mut queue = self.outbox.0.lock();
+        edit(&mut queue);
+        let writer = if queue.entries.is_empty() { None } else { queue.writer.take() };
+        drop(queue);
+        writer.into_iter().for_each(Waker::wake);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_backlog_ends_the_heaviest_stream_and_spares_the_others() {
+        let outbox = Arc::<Outbox>::default();
+        let (heavy, light) = (Sink::new(outbox.clone(), "heavy".into()), Sink::new(outbox.clone(), "light".into()));
+        heavy.send([&Bytes::from(vec![b'1'; limits::SOCKET_BACKLOG_BYTES - 1000])]);
+        light.send([&Bytes::from(vec![b'2'; 2000])]);
+        assert!(light.is_open() && !heavy.is_open());
+        let heads: Vec<_> = std::iter::from_fn(|| outbox.pop(Waker::noop())).map(|entry| entry.head).collect();
+        assert_eq!(
+            heads,
+            [r#"{"type":"item","streamId":"light","value":"#, r#"{"type":"error","streamId":"heavy","error":"#]
+        );
+    }
+}

@@ -1,0 +1,52 @@
+//! The stream table.
+
+mod index;
+mod session;
+
+use futures_util::future::BoxFuture;
+pub use index::Index;
+use remuda_proto::{
+    Error,
+    catalog::Stream,
+    frames::{Follow, WatchIndex, WatchState},
+};
+pub use session::Sessions;
+
+use self::session::{Joiner, Wants};
+use crate::{admission::Principal, mux::Sink, routes::Named};
+
+/// Resolves once the stream has been handed to whatever feeds it.
+type Opening = BoxFuture<'static, Result<(), Error>>;
+type Opener = Box<dyn Fn(Principal, Sink, &[u8]) -> Result<Opening, Error> + Send + Sync>;
+pub type Table = Named<Opener>;
+
+pub fn table() -> Table {
+    Table::default()
+        .stream(|principal, sink, args: Follow| async move {
+            let access = principal.reach(args.address.session()).await?;
+            let wants = Wants::Log { extent: args.extent, live: args.assistant_stream == Some(true) };
+            principal.gateway.sessions.join(Joiner::new(access, sink, wants));
+            Ok(())
+        })
+        .stream(|principal, sink, args: WatchState| async move {
+            let access = principal.reach(&args.session_id).await?;
+            principal.gateway.sessions.join(Joiner::new(access, sink, Wants::State));
+            Ok(())
+        })
+        .stream(|principal, sink, _: WatchIndex| async move {
+            principal.gateway.index.join(&principal, sink);
+            Ok(())
+        })
+}
+
+impl Table {
+    fn stream<S: Stream, F>(self, open: fn(Principal, Sink, S) -> F) -> Self
+    where
+        F: Future<Output = Result<(), Error>> + Send + 'static,
+    {
+        self.with(
+            S::NAME,
+            Box::new(move |principal, sink, args| Ok(Box::pin(open(principal, sink, S::from_args(args)?)))),
+        )
+    }
+}

@@ -1,0 +1,65 @@
+//! A host node: it owns sessions, appends to their logs, and runs their agents.
+//!
+//! A call arrives in [`service`], goes to its session's actor in [`session`], is committed by the store's writer, and
+//! leaves through the session's [`feed`]. [`node`] decides which sessions are this process's to run.
+
+mod feed;
+mod history;
+mod node;
+mod service;
+mod session;
+
+use std::{sync::Arc, time::Duration};
+
+use remuda_bus::{Bus, Publisher};
+use remuda_model::Model;
+use remuda_proto::{Secret, grpc::NodeKey};
+use remuda_store::{Store, writer::Writer};
+use tokio::{net::TcpListener, sync::watch};
+use tokio_util::sync::CancellationToken;
+
+use crate::{feed::Ticker, node::Shared};
+
+pub struct Options {
+    pub listener: TcpListener,
+    /// The `host:port` at which gateways and peers reach the listener.
+    pub advertise: String,
+    pub store: Store,
+    pub bus: Bus,
+    pub secret: Secret,
+    pub model: Model,
+    pub timing: Timing,
+    /// Says whether the node takes sessions.
+    pub ready: watch::Sender<bool>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Timing {
+    /// How long a reply's deltas are merged before they are sent.
+    pub tick: Duration,
+    /// How long a session with no work and no watcher stays loaded.
+    pub idle: Duration,
+    /// How long a draining node waits for running steps.
+    pub grace: Duration,
+}
+
+/// Serves until `shutdown`, then drains.
+pub async fn run(options: Options, shutdown: CancellationToken) -> Result<(), tonic::transport::Error> {
+    let Options { listener, advertise, store, bus, secret, model, timing, ready } = options;
+    let shared = Arc::new(Shared {
+        writer: Writer::spawn(&store),
+        publisher: Publisher::spawn(&bus),
+        key: NodeKey::new(&secret),
+        ticker: Ticker::spawn(timing.tick),
+        draining: shutdown,
+        store,
+        model,
+        timing,
+    });
+    let current = watch::Sender::new(node::Node::new(shared));
+    // The port stays open until the end: peers take a refused connection for death.
+    tokio::select! {
+        result = service::serve(listener, current.subscribe()) => result,
+        () = node::live(&current, &advertise, &ready) => Ok(()),
+    }
+}

@@ -1,0 +1,94 @@
+//! One life of this process as a member of the cluster.
+
+mod heartbeat;
+mod lease;
+mod registry;
+mod sweep;
+
+use std::{ops::Deref, sync::Arc, time::Duration};
+
+pub use lease::Lease;
+pub use registry::Running;
+use remuda_bus::Publisher;
+use remuda_model::Model;
+use remuda_proto::{NodeId, grpc::NodeKey};
+use remuda_store::{Store, writer::Writer};
+use tokio::sync::{Notify, watch};
+use tokio_util::sync::CancellationToken;
+
+use crate::{Timing, feed::Ticker};
+
+/// What every part of the node uses, for the life of the process.
+pub struct Shared {
+    pub store: Store,
+    pub writer: Writer,
+    pub publisher: Publisher,
+    pub key: NodeKey,
+    pub model: Model,
+    pub ticker: Ticker,
+    pub timing: Timing,
+    pub draining: CancellationToken,
+}
+
+pub struct Node {
+    pub id: NodeId,
+    shared: Arc<Shared>,
+    pub sessions: registry::Registry,
+    leases: lease::Leases,
+    /// Ends every session of this life.
+    pub over: CancellationToken,
+    /// Some sessions may have lost their owner.
+    orphans: Notify,
+}
+
+impl Deref for Node {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.shared
+    }
+}
+
+impl Node {
+    pub fn new(shared: Arc<Shared>) -> Arc<Self> {
+        Arc::new(Self {
+            id: NodeId::fresh(),
+            shared,
+            sessions: registry::Registry::default(),
+            leases: lease::Leases::default(),
+            over: CancellationToken::new(),
+            orphans: Notify::new(),
+        })
+    }
+
+    /// Resolves once a drain has handed every session over, or its grace has run out.
+    async fn drained(&self) {
+        self.draining.cancelled().await;
+        tracing::info!(node = %self.id, "draining");
+        let _ = tokio::time::timeout(self.timing.grace, self.sessions.emptied()).await;
+    }
+}
+
+/// Keeps the process in the cluster until it has drained. A node that peers gave up for dead cannot know which of its
+/// sessions are still its own, so it drops them all and joins again under a new id.
+pub async fn live(current: &watch::Sender<Arc<Node>>, address: &str, ready: &watch::Sender<bool>) {
+    loop {
+        let node = current.borrow().clone();
+        let (peers, seen) = watch::channel(Vec::new());
+        tokio::select! {
+            () = heartbeat::run(&node, address, peers, ready) => {}
+            never = sweep::run(&node, seen) => match never {},
+            () = node.drained() => {}
+        }
+        ready.send_replace(false);
+        node.over.cancel();
+        if node.draining.is_cancelled() {
+            if let Err(error) = node.store.bury(node.id, Duration::ZERO).await {
+                tracing::warn!(%error, "cannot leave the cluster; peers will notice");
+            }
+            return;
+        }
+        tracing::warn!(node = %node.id, "peers gave this node up for dead; it joins again");
+        current.send_replace(Node::new(node.shared.clone()));
+    }
+}

@@ -1,0 +1,168 @@
+//! Staging events, committing them, and telling everybody.
+
+use bytes::Bytes;
+use remuda_bus::Topic;
+use remuda_log::State;
+use remuda_proto::{
+    CallKey, Seq,
+    events::{Body, Event, Landmark},
+    frames::IndexItem,
+    grpc::{self, item::Kind},
+    json,
+    limits::MIB,
+};
+use remuda_store::{
+    listing::Listing,
+    writer::{Append, Refused, Summary},
+};
+use tokio::sync::oneshot;
+use tracing::Instrument;
+
+use super::{
+    Session, Stop,
+    handle::{Answer, Change},
+    watch,
+};
+
+/// The most events that a load replays, unless the folds weigh more than those events do.
+const CHECKPOINT_EVENTS: i64 = 128;
+
+#[derive(Default)]
+pub struct Staged {
+    records: Vec<(Landmark, grpc::Record)>,
+    calls: Vec<(CallKey, Bytes)>,
+    answers: Vec<(oneshot::Sender<Answer>, Answer)>,
+    bytes: usize,
+    checkpoint: bool,
+    /// The trace of the call that caused the commit.
+    span: Option<tracing::Span>,
+}
+
+impl Staged {
+    pub fn is_heavy(&self) -> bool {
+        self.bytes > 4 * MIB
+    }
+}
+
+/// What Postgres holds.
+pub struct Committed {
+    cursor: Seq,
+    /// `None` until the session is in the list.
+    summary: Option<Summary>,
+    checkpointed: Seq,
+    /// The last checkpoint's size, less what was logged since. A full queue is thus not stored again and again.
+    checkpoint_debt: usize,
+}
+
+impl Committed {
+    pub fn new(state: &State, checkpointed: Seq) -> Self {
+        let summary = (state.cursor() > Seq::NONE).then(|| summary(state));
+        Self { cursor: state.cursor(), summary, checkpointed, checkpoint_debt: 0 }
+    }
+}
+
+fn summary(state: &State) -> Summary {
+    Summary {
+        title: state.title.text.clone(),
+        last_prompt_at: state.activity.last_prompt_at,
+        running: state.turn.open.is_some(),
+        waiting: false,
+    }
+}
+
+impl Session {
+    pub(super) fn stage(&mut self, body: Body) -> Seq {
+        self.stage_with(body, |_| {})
+    }
+
+    pub(super) fn stage_with(&mut self, body: Body, adjust: impl FnOnce(&mut Event)) -> Seq {
+        let mut event = Event::new(self.state.cursor().next(), remuda_proto::now(), body);
+        adjust(&mut event);
+        let event_json = json::encode(&event);
+        self.staged.bytes += event_json.len();
+        self.staged.records.push((Landmark::of(&event), watch::record(&event, event_json)));
+        self.state.apply(&event);
+        self.context.remember(event);
+        self.state.cursor()
+    }
+
+    /// A refusal waits for the commit too, since it may rest on staged events.
+    pub(super) async fn stage_call(&mut self, Change { key, apply, reply, span }: Change) {
+        let earlier = match self.staged.calls.iter().find(|(staged, _)| *staged == key) {
+            Some((_, result)) => Ok(Some(result.clone())),
+            None => self.node.store.call_result(self.target.session, key).await.map(|result| result.map(Bytes::from)),
+        };
+        let answer = match earlier {
+            Ok(Some(result)) => Ok(result),
+            Ok(None) => apply(self).inspect(|result| self.staged.calls.push((key, result.clone()))),
+            Err(error) => Err(error.into()),
+        };
+        self.staged.answers.push((reply, answer));
+        self.staged.span = Some(span);
+    }
+
+    pub(super) async fn commit(&mut self) -> Result<(), Stop> {
+        let Staged { records, calls, answers, bytes, checkpoint, span } = std::mem::take(&mut self.staged);
+        if !records.is_empty() || !calls.is_empty() || checkpoint {
+            let before = self.committed.cursor;
+            let summary = Some(summary(&self.state));
+            let append = Append {
+                target: self.target,
+                epoch: self.epoch,
+                first: before.next(),
+                events: records.iter().map(|(landmark, record)| (*landmark, record.event_json.clone())).collect(),
+                calls,
+                needs_work: self.needs_work(),
+                summary: summary.clone().filter(|_| summary != self.committed.summary),
+                checkpoint: self.due_checkpoint(bytes, checkpoint),
+            };
+            let span = tracing::info_span!(parent: span.and_then(|span| span.id()), "commit", events = records.len());
+            let listing = self.node.writer.append(append).instrument(span).await.map_err(|Refused| {
+                tracing::info!(session = %self.target.session, "lost a session to another node");
+                self.lease.lost.cancel();
+                Stop::NotOwner
+            })?;
+            (self.committed.cursor, self.committed.summary) = (self.state.cursor(), summary);
+            self.publish(records.into_iter().map(|(_, record)| Kind::Record(record)).collect(), before, listing);
+        }
+        for (reply, answer) in answers {
+            let _ = reply.send(answer);
+        }
+        if self.running.is_some() != self.state.turn.open.is_some() {
+            self.running = self.running.is_none().then(|| self.node.sessions.count_running());
+        }
+        Ok(())
+    }
+
+    /// Leaves a checkpoint, so that the next owner replays nothing.
+    pub(super) async fn unload(&mut self) -> Result<(), Stop> {
+        self.staged.checkpoint = self.committed.checkpointed < self.state.cursor();
+        self.commit().await
+    }
+
+    fn due_checkpoint(&mut self, logged_bytes: usize, forced: bool) -> Option<Vec<u8>> {
+        let (committed, cursor) = (&mut self.committed, self.state.cursor());
+        committed.checkpoint_debt = committed.checkpoint_debt.saturating_sub(logged_bytes);
+        let due = cursor.0 - committed.checkpointed.0 >= CHECKPOINT_EVENTS && committed.checkpoint_debt == 0;
+        let checkpoint = (forced || due).then(|| self.state.checkpoint())?;
+        (committed.checkpointed, committed.checkpoint_debt) = (cursor, checkpoint.len());
+        Some(checkpoint)
+    }
+
+    fn publish(&self, mut items: Vec<Kind>, before: Seq, listing: Option<Listing>) {
+        if self.feed.is_watched() {
+            let mut changed = Vec::new();
+            for state in self.states_after(before) {
+                changed.push(grpc::State { key: state.key.clone(), seq: state.seq, json: Bytes::new() });
+                self.node.publisher.publish(Topic::State(self.target.session), state);
+            }
+            items.extend((!changed.is_empty()).then_some(Kind::Changed(grpc::States { states: changed })));
+            self.feed.publish(&items);
+        }
+        if let Some(Listing { member, row }) = listing {
+            let (key, seq) = (row.session_id.to_string(), row.version);
+            let json = json::encode(&IndexItem::Upsert { row: Box::new(row) });
+            self.node.publisher.publish(Topic::Index(member.tenant, member.user), grpc::State { key, seq, json });
+        }
+    }
+}

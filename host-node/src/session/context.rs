@@ -1,0 +1,44 @@
+//! The messages that the model sees, held only while the session is busy.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use remuda_log::projections::surface::model_message;
+use remuda_proto::{Seq, SessionId, events::Event, message::Message};
+use remuda_store::Store;
+
+use super::Stop;
+
+/// `None` stands for an event on the surface that gives no message.
+#[derive(Default)]
+pub struct Context(BTreeMap<Seq, Option<Arc<Message>>>);
+
+impl Context {
+    pub fn remember(&mut self, event: Event) {
+        if event.surface_op.is_some() {
+            self.0.insert(event.seq, model_message(&event).cloned().map(Arc::new));
+        }
+    }
+
+    pub fn forget(&mut self) {
+        self.0.clear();
+    }
+
+    /// Reads only what is on the surface and not held yet, so history that was replaced costs nothing.
+    pub async fn messages(
+        &mut self,
+        store: &Store,
+        session: SessionId,
+        surface: &[Seq],
+    ) -> Result<Vec<Arc<Message>>, Stop> {
+        let missing: Vec<Seq> = surface.iter().copied().filter(|seq| !self.0.contains_key(seq)).collect();
+        if !missing.is_empty() {
+            for json in store.events_at(session, &missing).await? {
+                self.remember(Event::decode(&json)?);
+            }
+        }
+        if self.0.len() > surface.len() {
+            self.0 = surface.iter().filter_map(|seq| self.0.remove_entry(seq)).collect();
+        }
+        Ok(surface.iter().filter_map(|seq| self.0.get(seq)?.clone()).collect())
+    }
+}
