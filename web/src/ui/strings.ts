@@ -59,7 +59,7 @@ export const STRINGS = {
   toolRunning: { en: "running", zh: "运行中" },
   toolDone: { en: "done", zh: "已完成" },
   toolFailed: { en: "failed", zh: "失败" },
-  retry: { en: "The model call failed. Retry {retry} of {max}, after {seconds} s.", zh: "模型调用失败，{seconds} 秒后进行第 {retry}/{max} 次重试。" },
+  retry: { en: "Retry {retry} of {max} after {seconds} s, because the model call failed:", zh: "{seconds} 秒后进行第 {retry}/{max} 次重试，因为模型调用失败：" },
   takeover: { en: "Another server took over this turn.", zh: "另一台服务器已接管本轮。" },
   turnFailed: { en: "The turn failed", zh: "本轮失败" },
   authFailed: { en: "The model's provider refused the key.", zh: "模型提供方拒绝了该密钥。" },

@@ -1,4 +1,4 @@
-import { Languages, Moon, Plus, Sun, SunMoon, X } from "lucide-react";
+import { Languages, Monitor, Moon, Plus, Sun, X } from "lucide-react";
 import { useEffect, useRef } from "react";
 import type { Recipient } from "../../runtime/model/drafts";
 import { IconButton, Logo } from "../controls";
@@ -7,7 +7,7 @@ import { preferences } from "../preferences";
 import { hrefOf } from "../route";
 import { SessionLinks } from "./SessionLinks";
 
-const THEME_ICONS = { system: SunMoon, light: Sun, dark: Moon };
+const THEME_ICONS = { system: Monitor, light: Sun, dark: Moon };
 const NEXT_THEME = { system: "light", light: "dark", dark: "system" } as const;
 
 /** On a narrow screen it is a drawer, which `open` and `close` are about. */
