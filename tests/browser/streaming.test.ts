@@ -1,0 +1,82 @@
+import { expect, test } from "vitest";
+import { signIn } from "./support/browser";
+import { Gate, script, words } from "./support/script";
+import { shows } from "./support/tab";
+
+test("a prompt typed in one tab streams in two", async () => {
+  const [first, gate] = [await signIn(), new Gate()];
+  await first.begin(script([{ say: "Ready." }]));
+  const second = await first.twin();
+  await shows(second.replies, ["Ready."]);
+
+  await first.send(script([{ say: "Half" }, gate.act, { say: " and whole." }]));
+  for (const tab of [first, second]) {
+    await shows(tab.replies, ["Ready.", "Half"]);
+    await tab.sessions.getByRole("img", { name: "Running" }).waitFor();
+  }
+  await gate.open();
+  for (const tab of [first, second]) {
+    await shows(tab.replies, ["Ready.", "Half and whole."]);
+    await tab.sessions.getByRole("img", { name: "Running" }).waitFor({ state: "detached" });
+  }
+});
+
+test("a reload in mid-reply continues it with no text lost or doubled", async () => {
+  const [tab, gate] = [await signIn(), new Gate()];
+  await tab.begin(script([{ words: 300, perSecond: 60 }, gate.act, { say: "end" }]));
+  await tab.replies.getByText("w10 ").waitFor();
+  await tab.page.reload();
+  // The gate is still shut, so this text is the baseline plus live chunks, and not the logged message.
+  await shows(tab.replies, [words(300)]);
+  await gate.open();
+  await tab.idle();
+  await shows(tab.replies, [`${words(300)} end`]);
+});
+
+test("a tab that was offline says so, and catches up in mid-reply", async () => {
+  const [tab, away, back] = [await signIn(), new Gate(), new Gate()];
+  await tab.begin(script([{ say: "one" }, away.act, { say: " two" }, back.act, { say: " three" }]));
+  await shows(tab.replies, ["one"]);
+  await tab.page.context().setOffline(true);
+  await tab.page.getByText("Offline.").waitFor();
+  await away.open();
+  await tab.page.context().setOffline(false);
+  await shows(tab.replies, ["one two"]);
+  await back.open();
+  await shows(tab.replies, ["one two three"]);
+  await shows(tab.page.getByText("Offline."), []);
+});
+
+test("reasoning that was unfolded stays so when the reply settles", async () => {
+  const [tab, gate] = [await signIn(), new Gate()];
+  await tab.begin(script([{ think: "Let me see." }, gate.act, { say: "Seen." }]));
+  await tab.log.getByText("Thinking…").click();
+  await gate.open();
+  await shows(tab.replies, ["Seen."]);
+  await tab.idle();
+  await shows(tab.log.locator("details[open] .disclosed"), ["Let me see."]);
+});
+
+test("a retry and a failed turn are shown", async () => {
+  const tab = await signIn();
+  await tab.begin(script([{ fail: 429, times: 1 }, { say: "At last." }]));
+  await shows(tab.replies, ["At last."]);
+  await shows(tab.log.locator(".note"), [expect.stringContaining("Retry 1 of")]);
+  await tab.send(script([{ fail: 401 }]));
+  await shows(tab.log.locator(".danger"), [expect.stringContaining("refused the key")]);
+});
+
+test("markup, NUL and emoji stay text", async () => {
+  const tab = await signIn();
+  const odd = '<img src="x" onerror="alert(1)"> <b>a\0b</b> 🐎👩‍👩‍👧';
+  await tab.begin(odd);
+  await tab.send(script([{ say: `Say ${odd} **bold** ![cat](http://127.0.0.1/cat.png)` }]));
+  for (const reload of [false, true]) {
+    if (reload) await tab.page.reload();
+    await shows(tab.replies.nth(1), [`Say ${odd} bold [Image: cat]`]);
+    await shows(tab.prompts.first(), [odd]);
+    await shows(tab.replies.nth(1).locator("strong"), ["bold"]);
+    await shows(tab.sessions.getByRole("link"), [expect.stringContaining("<img src=")]);
+    expect(await tab.page.locator("b, img:not(.logo)").count()).toBe(0);
+  }
+});
