@@ -1,1 +1,38 @@
+//! Starts real clusters of the built binary, with their own Postgres and Redis, and checks what they leave behind.
 
+mod cluster;
+pub mod log_rules;
+mod process;
+mod proxy;
+mod tab;
+mod user;
+
+use std::time::Duration;
+
+pub use cluster::{Cluster, Plan, SECRET};
+pub use process::{Process, cpu_time, resident_bytes};
+pub use proxy::{Flow, Proxy};
+pub use rustix::process::Signal;
+pub use tab::{Tab, Values};
+pub use user::{Session, User, remote, script};
+
+/// Far above what any step needs, so that only a hang reaches it.
+pub const PATIENCE: Duration = Duration::from_secs(45);
+
+/// Fails the test if `work` hangs.
+pub async fn soon<T>(what: &str, work: impl Future<Output = T>) -> T {
+    tokio::time::timeout(PATIENCE, work).await.unwrap_or_else(|_| panic!("timed out waiting for {what}"))
+}
+
+/// Waits for a condition that nothing announces.
+pub async fn eventually<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {
+    let poll = async {
+        loop {
+            match probe().await {
+                Some(value) => return value,
+                None => tokio::time::sleep(Duration::from_millis(10)).await,
+            }
+        }
+    };
+    soon(what, poll).await
+}

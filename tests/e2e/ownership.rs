@@ -1,0 +1,98 @@
+use std::time::Duration;
+
+use remuda_harness::{SECRET, Signal};
+use remuda_proto::{CallKey, NodeId, Seq, SessionId, Target, events::Landmark, grpc};
+use remuda_store::writer::{Append, Writer};
+
+use super::*;
+
+#[tokio::test]
+async fn a_stale_epochs_append_is_refused_and_fails_no_other() {
+    let cluster = plan().nodes(0, 0).start().await;
+    let (store, [old, new]) = (&cluster.store, [NodeId::fresh(), NodeId::fresh()]);
+    let member = store.enrol("acme", "ann@acme.example", None).await.unwrap();
+    let create = async |name| store.create_session(member, CallKey::new(member.user, "test", name)).await.unwrap();
+    let (taken, other) = (create("taken").await, create("other").await);
+    for node in [old, new] {
+        store.pulse().register(node, "127.0.0.1:1").await.unwrap();
+    }
+    let writer = Writer::spawn(store);
+    let append = async |session: SessionId, epoch, seq| {
+        let event = json!({"type": "x-test", "seq": seq, "time": 0, "data": {}, "ignorable": true});
+        let (target, events) = (Target { session, root: session }, vec![(Landmark::Other, event.to_string().into())]);
+        let append = Append {
+            target,
+            epoch,
+            first: Seq(seq),
+            events,
+            calls: vec![],
+            needs_work: false,
+            summary: None,
+            checkpoint: None,
+        };
+        writer.append(append).await.is_ok()
+    };
+
+    let stale = store.claim(taken, old).await.unwrap().unwrap();
+    assert!(append(taken, stale, 0).await);
+    assert_eq!(store.claim(taken, new).await.unwrap(), None, "a live node's session was claimed");
+    assert!(store.bury(old, Duration::ZERO).await.unwrap());
+    let (fresh, others) =
+        (store.claim(taken, new).await.unwrap().unwrap(), store.claim(other, new).await.unwrap().unwrap());
+    assert_eq!(tokio::join!(append(taken, stale, 1), append(other, others, 0)), (false, true));
+    assert_eq!(
+        tokio::join!(append(taken, fresh, 1), append(taken, fresh, 1), append(taken, fresh, 3)),
+        (true, false, false)
+    );
+    assert_eq!(cluster.log(&taken.to_string()).await.len(), 2);
+    cluster.finish().await;
+}
+
+#[tokio::test]
+async fn a_host_refuses_callers_without_the_secret() {
+    let (mut cluster, session) = started(plan()).await;
+    let host = &mut cluster.hosts[0];
+    let (node, address) = (host.logged("joined", "node").await, host.logged("joined", "address").await);
+    let dial = |secret: &str, node| grpc::dial(&grpc::NodeKey::new(&secret.parse().unwrap()), node, &address).unwrap();
+    let node = NodeId(node.parse().unwrap());
+    assert!(dial(SECRET, node).identify(grpc::IdentifyRequest {}).await.is_ok());
+    let other_node = dial(SECRET, NodeId::fresh()).identify(grpc::IdentifyRequest {}).await;
+    assert_eq!(other_node.unwrap_err().code(), tonic::Code::NotFound);
+
+    let id = SessionId(session.id.parse().unwrap());
+    let page = grpc::CallRequest {
+        target: Some(Target { session: id, root: id }.into()),
+        method: "session/page".into(),
+        json: json!({"address": session.address()}).to_string().into(),
+        ..Default::default()
+    };
+    let mut stranger = dial("another secret, which is long enough too", node);
+    let channel = tonic::transport::Endpoint::from_shared(format!("http://{address}")).unwrap().connect_lazy();
+    for refusal in [
+        stranger.call(page.clone()).await.err(),
+        stranger.feed(futures_util::stream::empty()).await.err(),
+        grpc::host_client::HostClient::new(channel).call(page).await.err(),
+    ] {
+        assert_eq!(refusal.unwrap().code(), tonic::Code::Unauthenticated);
+    }
+    cluster.finish().await;
+}
+
+#[tokio::test]
+async fn a_tab_keeps_its_stream_when_the_owner_is_killed_in_mid_reply() {
+    let (mut cluster, session) = started(plan().nodes(2, 1)).await;
+    let (mut tab, mut state) = (session.follow().await, session.state().await);
+    session.prompt(&held_at("go")).await;
+    session.prompt(&saying("queued")).await;
+    tab.until(|tab| tab.live == "before ").await;
+    let owner = cluster.owner(&session).await.unwrap();
+    cluster.hosts[owner].stop(Signal::KILL).await;
+    tab.until(|tab| tab.ended.len() == 1 && tab.live == "before ").await;
+    assert_eq!(tab.ended[0].0, json!({"kind": "abandoned"}));
+    cluster.model.open("go");
+    assert_eq!(tab.turn_end(2).await, completed());
+    assert_eq!(tab.texts("assistant/message"), ["before after", "queued"]);
+    assert_eq!(tab.events, cluster.log(&session.id).await);
+    state.queue(&[]).await;
+    cluster.finish().await;
+}
