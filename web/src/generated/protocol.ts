@@ -11,12 +11,39 @@ export interface Calls {
   "session/cancel": { key: "request"; args: Cancel; output: Accepted };
   "session/resume": { key: "request"; args: Resume; output: Accepted };
   "session/rename": { key: "request"; args: Rename; output: Renamed };
+  "session/emit": { key: "request"; args: Emit; output: Emitted };
+  "plugins/list": { key: "request"; args: ListPlugins; output: Plugins };
+  "session/search": { key: "request"; args: Search; output: Found };
+  "session/pin": { key: "request"; args: Pin; output: Accepted };
+  "session/archive": { key: "request"; args: Archive; output: Accepted };
+  "session/delete": { key: "request"; args: Delete; output: Accepted };
+  "session/fork": { key: "request"; args: Fork; output: Created };
+  "session/approve": { key: "request"; args: Approve; output: Accepted };
+  "session/answer": { key: "request"; args: Answer; output: Accepted };
+  "session/setPermission": { key: "request"; args: SetPermission; output: Accepted };
+  "session/modelCatalog": { key: "request"; args: GetModelCatalog; output: ModelCatalog };
+  "session/selectModel": { key: "request"; args: SelectModel; output: Selected };
+  "session/attachment": { key: "request"; args: GetAttachment; output: AttachmentData };
+  "subagents/prompt": { key: "request"; args: PromptSubagent; output: Delivered };
+  "commands/list": { key: ""; args: ListCommands; output: Array<CommandInfo> };
+  "commands/execute": { key: ""; args: ExecuteCommand; output: CommandStarted };
+  "job/kill": { key: "request"; args: KillJob; output: Accepted };
+  "workspace/list": { key: "request"; args: ListFiles; output: Directory };
+  "workspace/find": { key: "request"; args: FindFiles; output: Paths };
+  "workspace/read": { key: "request"; args: ReadFile; output: FileText };
+  "workspace/diff": { key: "request"; args: GetDiff; output: TurnDiff };
+  "gitCredentials/set": { key: "request"; args: SetGitCredential; output: Accepted };
+  "gitCredentials/remove": { key: "request"; args: RemoveGitCredential; output: Accepted };
+  "gitCredentials/list": { key: "request"; args: ListGitCredentials; output: GitCredentials };
+  "tenant/allowedHosts": { key: "request"; args: GetAllowedHosts; output: AllowedHosts };
+  "tenant/setAllowedHosts": { key: "request"; args: AllowedHosts; output: AllowedHosts };
 }
 
 export interface Streams {
   "session/follow": { key: "request"; args: Follow; output: FollowItem };
   "session/state": { key: "request"; args: WatchState; output: StateItem };
   "session/index": { key: "request"; args: WatchIndex; output: IndexItem };
+  "job/follow": { key: "request"; args: FollowJob; output: JobItem };
 }
 
 export type AbortCause = { kind: string, };
@@ -35,7 +62,33 @@ export type Actor = { by?: Author, };
 
 export type Address = { "kind": "session", sessionId: SessionRef, } | { "kind": "subagent", parentSessionId: SessionRef, childSessionId: SessionRef, };
 
+/**
+ * The public hosts that the tenant's agents may reach without an approval. Only an admin sets them.
+ */
+export type AllowedHosts = { hosts: Array<string>, };
+
+export type Answer = { sessionId: SessionRef, questionId: string, answers: Array<Reply>, };
+
+export type ApprovalAsked = { id: string, toolName: string, callId: string, reason?: string, 
+/**
+ * Absent when it is the call itself that needs approval.
+ */
+subject?: ApprovalSubject, };
+
+export type ApprovalDecided = { id: string, outcome: ApprovalOutcome, by?: Author, };
+
+export type ApprovalOutcome = "allowed-once" | "rejected" | "cancelled";
+
 export type ApprovalPolicy = { policy: string, };
+
+export type ApprovalSubject = { "kind": "host", host: string, } | { "kind": "push", url: string, refs: Array<string>, };
+
+/**
+ * The first decision wins.
+ */
+export type Approve = { sessionId: SessionRef, approvalId: string, outcome: ApprovalOutcome, };
+
+export type Archive = { sessionId: SessionRef, archived: boolean, };
 
 /**
  * A model call that gave no message: it failed, or was cancelled before it said anything.
@@ -48,19 +101,41 @@ export type AssistantMessage = { turn: number, step: number, message: Message, u
  */
 interrupted?: boolean, attemptId?: string, };
 
+export type Attachment = { attachmentId: BlobId, name?: string, mediaType?: string, bytes?: number, width?: number, height?: number, };
+
+export type AttachmentData = { attachment: Attachment, 
+/**
+ * In base64.
+ */
+data: string, };
+
 export type AttemptOutcome = { "kind": "committed", eventType: string, seq: Seq, } | { "kind": "abandoned" };
 
 export type AttemptStart = { attemptId: string, turn: number, step: number, startedAfterSeq: Seq, };
 
 export type Author = { id: string, name: string, email: string, };
 
-export type Block = { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "tool-call" } & ToolUse;
+/**
+ * `sha256:` and the hash of an attachment or a long output. Like a checkpoint, it opens nothing outside its session.
+ */
+export type BlobId = string;
+
+export type Block = { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "tool-call" } & ToolUse | { "type": "image", attachment: Attachment, } | { "type": "file", attachment: Attachment, };
 
 export type BlockType = "text" | "reasoning" | "tool-call";
 
 export type CachedProjections = { kind: string, asOfSeq: Seq, values: Record<string, unknown>, };
 
+export type CallCard = { "card": "generic", title: string, detail?: string, } | { "card": "terminal", command: string, description?: string, cwd?: string, background: boolean, } | { "card": "diff", title: string, diffs: Array<TextDiff>, };
+
 export type Cancel = { sessionId: SessionRef, };
+
+/**
+ * A saved state of a workspace. It is looked up under the session's own prefix, so knowing one gives no access.
+ */
+export type CheckpointId = string;
+
+export type Choice = { label: string, description?: string, };
 
 /**
  * `index` is the position of a block in the message.
@@ -71,6 +146,57 @@ export type Chunk = { "type": "block-start", index: number, blockType: BlockType
  * A frame from a client on `/api/remote.mux`.
  */
 export type ClientFrame = { "type": "open", streamId: string, endpoint: string, payload: { args: unknown }, } | { "type": "cancel", streamId: string, } | { "type": "item", streamId: string, value: unknown, } | { "type": "end", streamId: string, };
+
+export type CommandDone = { commandId: string, 
+/**
+ * `success` or `error`.
+ */
+kind: string, text?: string, };
+
+export type CommandInfo = { definitionId: string, name: string, description: string, input?: CommandInput, };
+
+export type CommandInput = { hint: string, };
+
+export type CommandResult = { 
+/**
+ * `success` or `error`.
+ */
+kind: string, text?: string, };
+
+export type CommandRun = { commandId: string, name: string, args?: string, source: Source, };
+
+/**
+ * A command that takes time logs its real result later, in `command/done`.
+ */
+export type CommandStarted = { commandId: string, result: CommandResult, };
+
+export type CompactionCause = "command" | "pressure" | "overflow";
+
+export type CompactionRef = { compactionId: string, 
+/**
+ * Null between turns.
+ */
+turn: number | null, };
+
+/**
+ * A summary is being written. It ends with `compaction/end` or `compaction/failed`.
+ */
+export type CompactionRequested = { cause: CompactionCause, commandId?: string, };
+
+export type CompactionSummary = { compactionId: string, summary: Array<Block>, shadowedRange: SeqRange, shadowedSeqs: Array<Seq>, shadowedTokenCount: number, usage?: Usage, provider: string, model: string, };
+
+/**
+ * The projection `contextPressure`.
+ */
+export type ContextPressure = { 
+/**
+ * The context's size at the last reply, as the provider counted it.
+ */
+pressureTokens?: number, 
+/**
+ * With an estimate of what was added since.
+ */
+projectedTokens: number, contextWindow?: number, };
 
 /**
  * Unknown fields are refused, so that a misspelt `permission` cannot pass for the default.
@@ -85,22 +211,90 @@ sessionId?: string,
  */
 tenant?: string, permission?: Permission, 
 /**
+ * Without it, the workspace is empty.
+ */
+workspace?: Repository, model?: ModelRef, 
+/**
  * Sent by dsh's clients, and ignored, as are `cwd` and `agentPreset`.
  */
 workspaceId?: string, cwd?: string, agentPreset?: string, };
 
 export type Created = { sessionId: SessionId, };
 
+/**
+ * Removes a session with its subagents, files and attachments, for good. Its forks stay.
+ */
+export type Delete = { sessionId: SessionRef, };
+
+export type Delivered = { messageId: string, };
+
+/**
+ * Directories first, then by name.
+ */
+export type Directory = { entries: Array<DirectoryEntry>, truncated: boolean, };
+
+export type DirectoryEntry = { name: string, kind: EntryKind, bytes: number, modifiedAt: number, };
+
+/**
+ * Appends a plugin's or an integration's own event. It is ignorable, and the model never sees it.
+ */
+export type Emit = { sessionId: SessionRef, 
+/**
+ * Starts with `x-`, such as `x-review/progress`.
+ */
+type: string, data: Record<string, unknown>, };
+
+export type Emitted = { seq: Seq, };
+
 export type EndReason = { "kind": "completed" } | { "kind": "max-tokens" } | { "kind": "aborted", reason: AbortCause, } | { "kind": "error", error: Failure, } | { "kind": "interrupted" } | { "kind": "unknown" };
 
-export type ErrorCode = "session/not-found" | "session/forbidden" | "session/queue-item-not-found" | "gateway/unauthenticated" | "gateway/forbidden" | "gateway/invocation-unavailable" | "gateway/input-invalid" | "gateway/too-large" | "gateway/rate-limited" | "gateway/unavailable" | "gateway/internal" | "stream/overflow";
+export type EndSeed = { 
+/**
+ * The events before this one were copied from the session that this was forked from.
+ */
+inherited?: boolean, };
 
-export type EventRecord = { event: SessionEvent, };
+export type EntryKind = "directory" | "file" | "symlink" | "other";
+
+export type ErrorCode = "session/not-found" | "session/forbidden" | "session/queue-item-not-found" | "interaction/not-found" | "interaction/settled" | "session/resource-not-found" | "workspace/failed" | "gateway/unauthenticated" | "gateway/forbidden" | "gateway/invocation-unavailable" | "gateway/input-invalid" | "gateway/too-large" | "gateway/rate-limited" | "gateway/unavailable" | "gateway/internal" | "stream/overflow";
+
+export type EventRecord = { event: SessionEvent, view?: ToolView, };
+
+export type ExecuteCommand = { 
+/**
+ * The session's id.
+ */
+agentId: SessionRef, 
+/**
+ * Such as `/compact`.
+ */
+line: string, };
 
 /**
  * Why a model call or a turn failed. `code` is open; the constants are the ones that the host acts on.
  */
 export type Failure = { code: string, message: string, status?: number, };
+
+export type FileDiff = { path: string, status: FileStatus, added: number, deleted: number, 
+/**
+ * The hunks of a unified diff. Absent for a file that is not text, or too large.
+ */
+patch?: string, };
+
+export type FileMatches = { path: string, matches: Array<LineMatch>, };
+
+export type FileStatus = "added" | "modified" | "deleted";
+
+export type FileText = { 
+/**
+ * Absent if the file is not text.
+ */
+text?: string, bytes: number, truncated: boolean, };
+
+/**
+ * Finds files whose path holds `query`, in any letter case. What git ignores is left out.
+ */
+export type FindFiles = { sessionId: SessionRef, query: string, };
 
 export type FinishReason = { "kind": "stop" } | { "kind": "tool-calls" } | { "kind": "max-tokens" } | { "kind": "error", failure: Failure, };
 
@@ -120,14 +314,55 @@ turnWindow?: TurnWindow,
 /**
  * Give only later events, if they fit. The answer then says `resumed`.
  */
-afterSeq?: Seq, };
+afterSeq?: Seq, 
+/**
+ * Add a `view` to each tool event's record.
+ */
+views?: boolean, };
 
 /**
  * A snapshot first; then events whose `seq` rises by one, mixed with live frames.
  */
 export type FollowItem = { "type": "snapshot" } & Snapshot | { "type": "event" } & EventRecord | { "type": "assistant-stream", frame: LiveFrame, };
 
+export type FollowJob = { sessionId: SessionRef, jobId: string, 
+/**
+ * The byte of the output to start at.
+ */
+from?: number, };
+
+/**
+ * Copies the log and the files as they were at the end of a turn.
+ */
+export type Fork = { sessionId: SessionRef, 
+/**
+ * The last turn that ended at or before this seq; by default the newest.
+ */
+atSeq?: Seq, };
+
+/**
+ * The newest hit of each session, most recently prompted session first.
+ */
+export type Found = { items: Array<Hit>, hasMore: boolean, };
+
+export type GetAllowedHosts = Record<symbol, never>;
+
+export type GetAttachment = { sessionId: SessionRef, attachmentId: BlobId, };
+
+export type GetDiff = { sessionId: SessionRef, turn: number, };
+
+export type GetModelCatalog = Record<symbol, never>;
+
+export type GitCredential = { url: string, username: string, };
+
+/**
+ * Tokens are never sent back.
+ */
+export type GitCredentials = { items: Array<GitCredential>, };
+
 export type Header = { version: number, id: string, createdAt: number, cwd?: string, isSeeded: boolean, delegationDepth: number, parentSession?: string, origin?: string, };
+
+export type Hit = { sessionId: SessionId, seq: Seq, snippet: string, row: Row, };
 
 export type InboxList = "next-turn" | "next-step";
 
@@ -136,14 +371,77 @@ export type InboxList = "next-turn" | "next-step";
  */
 export type IndexItem = { "type": "ready" } | { "type": "upsert", row: Row, } | { "type": "remove", sessionId: SessionId, };
 
+/**
+ * A command. One in the foreground is a job too, so that its output can be followed.
+ */
+export type Job = { jobId: string, 
+/**
+ * The session's id.
+ */
+owner: string, kind: string, label: string, startedAt: number, toolCall?: JobOrigin, background?: boolean, };
+
+/**
+ * `opened`, then output, then `status` when the job has ended, and with it the stream.
+ */
+export type JobItem = { "type": "opened", job: JobRow, from: number, } | { "type": "output", chunks: Array<OutputChunk>, next: number, } | { "type": "status", job: JobRow, };
+
+export type JobOrigin = { callId: string, rootCallId: string, };
+
+/**
+ * A running command, or a background job that ended lately.
+ */
+export type JobRow = { id: string, kind: string, label: string, status: JobStatus, detail?: string, startedAt: number, finishedAt?: number, 
+/**
+ * The tool call that started it.
+ */
+callId?: string, background: boolean, };
+
+export type JobSettled = { finishedAt: number, status: JobStatus, detail?: string, 
+/**
+ * All that it printed, unless that is short enough to be in the tool's result.
+ */
+output?: BlobId, jobId: string, 
+/**
+ * The session's id.
+ */
+owner: string, kind: string, label: string, startedAt: number, toolCall?: JobOrigin, background?: boolean, };
+
+export type JobStatus = "running" | "stopping" | "completed" | "killed" | "failed";
+
+export type JobStopping = { jobId: string, 
+/**
+ * Absent when the agent stopped it.
+ */
+by?: Author, };
+
+export type KillJob = { sessionId: SessionRef, jobId: string, };
+
+export type LineMatch = { lineNumber: number, line: string, };
+
 export type List = { 
 /**
  * The `nextCursor` of the page before.
  */
-cursor?: string, };
+cursor?: string, 
+/**
+ * List the archived sessions instead of the others.
+ */
+archived?: boolean, };
+
+export type ListCommands = { 
+/**
+ * The session's id.
+ */
+agentId: SessionRef, };
+
+export type ListFiles = { sessionId: SessionRef, path?: string, };
+
+export type ListGitCredentials = Record<symbol, never>;
+
+export type ListPlugins = Record<symbol, never>;
 
 /**
- * Newest first.
+ * Pinned first, then newest first.
  */
 export type Listed = { items: Array<Row>, nextCursor?: string, };
 
@@ -163,6 +461,21 @@ demo: boolean, };
 
 export type Message = { id: string, role: Role, content: Array<Block>, source: Source, toolCallId?: string, isError?: boolean, };
 
+export type ModelCatalog = { default: ModelRef, routableProviders: Array<string>, groups: Array<ModelGroup>, failures: Array<string>, };
+
+export type ModelChosen = { by?: Author, provider: string, model: string, };
+
+/**
+ * Logged before a model call when the model or its window differs from the last call's.
+ */
+export type ModelContext = { contextWindow: number, provider: string, model: string, };
+
+export type ModelGroup = { id: string, name: string, models: Array<ModelInfo>, };
+
+export type ModelInfo = { id: string, name: string, contextWindow: number, };
+
+export type ModelRef = { provider: string, model: string, };
+
 /**
  * The step's model call will be made again, `delayMs` after this event's time.
  */
@@ -171,6 +484,42 @@ export type ModelRetry = { turn: number, step: number,
  * Counts from 1.
  */
 retry: number, maxRetries: number, delayMs: number, failure: Failure, };
+
+/**
+ * The projection `modelSelection`.
+ */
+export type ModelSelection = { lastUsed: ModelRef | null, 
+/**
+ * Null stands for the catalog's default.
+ */
+next: ModelRef | null, };
+
+export type Notice = { message: string, };
+
+export type NumberedLine = { number: number, text: string, };
+
+/**
+ * An item of the projection `turnOutline`, which holds the newest turns.
+ */
+export type OutlineTurn = { turn: number, 
+/**
+ * Its `turn/start`.
+ */
+seq: Seq, prompt: string, response: string, 
+/**
+ * It changed files, so `workspace/diff` has something to show.
+ */
+changedFiles: boolean, };
+
+export type OutputChunk = { 
+/**
+ * Its first byte's offset.
+ */
+at: number, text: string, 
+/**
+ * Always `stdout`: a command's two outputs share one pipe, so that they keep their order.
+ */
+channel: string, };
 
 /**
  * One chunk, or a run of deltas to the same block. `dt` holds the gaps between neighbours, so it is one shorter.
@@ -197,9 +546,23 @@ turnWindow?: TurnWindow,
 /**
  * Give only later events, if they fit. The answer then says `resumed`.
  */
-afterSeq?: Seq, };
+afterSeq?: Seq, 
+/**
+ * Add a `view` to each tool event's record.
+ */
+views?: boolean, };
 
-export type Part = { "type": "text", text: string, };
+export type Part = { "type": "text", text: string, } | { "type": "image", mediaType?: string, data: string, name?: string, } | { "type": "file", receiptId: string, } | { "type": "session", sessionId: SessionRef, };
+
+export type Paths = { paths: Array<string>, truncated: boolean, };
+
+export type PendingApproval = { approvalId: string, callId: string, toolName: string, reason?: string, 
+/**
+ * Set when it is not the call itself that needs approval.
+ */
+subject?: ApprovalSubject, };
+
+export type PendingQuestion = { questionId: string, callId: string, questions: Array<Question>, };
 
 export type Permission = "read-only" | "ask" | "workspace-write";
 
@@ -210,7 +573,24 @@ export type PermissionPreset = { preset: Permission, by?: Author, };
  */
 export type Permissions = { currentValue: Permission, };
 
+export type Pin = { sessionId: SessionRef, pinned: boolean, };
+
 export type Placement = "queued" | "steering" | "context";
+
+export type Plugin = { 
+/**
+ * The file's name without its extension.
+ */
+id: string, 
+/**
+ * Relative to the page. It holds the revision, so it is cached for ever.
+ */
+url: string, revision: string, };
+
+/**
+ * The boot manifest: the ES modules in the operator's plugin directory.
+ */
+export type Plugins = { plugins: Array<Plugin>, };
 
 export type PresentUser = { id: UserId, name: string, tabs: number, };
 
@@ -224,6 +604,20 @@ requestId: string, sessionId: SessionRef, mode: PromptMode, content: Array<Part>
 
 export type PromptMode = "queue" | "steer";
 
+/**
+ * `session/prompt` for a subagent, as dsh spells it.
+ */
+export type PromptSubagent = { requestId: string, childSessionId: SessionRef, delivery: PromptMode, content: Array<Part>, };
+
+export type Question = { id: string, question: string, header?: string, options?: Array<Choice>, multiSelect?: boolean, };
+
+/**
+ * The answers themselves are the tool's result.
+ */
+export type QuestionAnswered = { id: string, by: Author, };
+
+export type QuestionAsked = { id: string, callId: string, questions: Array<Question>, };
+
 export type QueueAction = { "kind": "remove" } | { "kind": "steer" } | { "kind": "edit", content: Array<Part>, };
 
 export type QueueEntry = { id: string, placement: Placement, message: Message, 
@@ -234,6 +628,15 @@ truncated?: boolean, };
 
 export type QueueItem = { sessionId: SessionRef, itemId: string, };
 
+export type ReadFile = { sessionId: SessionRef, path: string, };
+
+export type ReadResult = { path: string, offset: number, lines: Array<NumberedLine>, totalLines: number, };
+
+/**
+ * The answer of `POST /api/session/uploadFileBinary`.
+ */
+export type Receipt = { receiptId: string, attachment: Attachment, };
+
 /**
  * Events that are contiguous and ascending.
  */
@@ -243,7 +646,15 @@ export type Records = { records: Array<EventRecord>,
  */
 hasMore: boolean, resumed?: boolean, };
 
+export type Reference = { sessionId: string, title?: string, 
+/**
+ * That session's text when the prompt was sent. It moves to a message of its own when the prompt is claimed.
+ */
+transcript?: string, };
+
 export type RemoteError = { code: ErrorCode, message: string, details: Record<string, unknown>, };
+
+export type RemoveGitCredential = { url: string, };
 
 export type Rename = { sessionId: SessionRef, title: string, };
 
@@ -255,6 +666,32 @@ export type Replacement = { "op": "replace", startSeq: Seq, endSeq: Seq, };
  * What a provider needs to be given back with a reply that it wrote.
  */
 export type Replay = { "api": "openai", field: string, } | { "api": "anthropic", seals: Array<Seal>, };
+
+export type Reply = { 
+/**
+ * The id of one of the questions.
+ */
+id: string, 
+/**
+ * The labels of the chosen options.
+ */
+selected: Array<string>, custom?: string, };
+
+export type Repository = { 
+/**
+ * An http or https URL. `git@host:path` is read as https.
+ */
+git: string, 
+/**
+ * A branch, a tag or a commit; by default the repository's head.
+ */
+ref?: string, };
+
+export type ResultCard = { "card": "generic", text: string, 
+/**
+ * The subagent that did the work.
+ */
+sessionId?: string, } | { "card": "terminal", output: string, exitCode?: number, whole?: BlobId, } | { "card": "diff", diffs: Array<TextDiff>, } | { "card": "search" } & SearchResult | { "card": "read" } & ReadResult | { "card": "web" } & WebResult;
 
 export type Resume = { sessionId: SessionRef, };
 
@@ -280,7 +717,11 @@ waiting: boolean,
 /**
  * Nobody has prompted it yet.
  */
-blank: boolean, parentSessionId?: SessionId, origin?: string, 
+blank: boolean, pinned: boolean, archived: boolean, 
+/**
+ * What it was forked from, or with `origin: "subagent"`, what started it.
+ */
+parentSessionId?: SessionId, origin?: string, 
 /**
  * Holds `title`.
  */
@@ -299,9 +740,26 @@ block: number, signature: string,
 redacted: boolean, };
 
 /**
+ * Finds the messages and titles that hold every word of the query, or in Chinese, Japanese and Korean, every pair of
+ * neighbouring characters. The last word may be unfinished.
+ */
+export type Search = { query: string, };
+
+export type SearchResult = { "shape": "matches", files: Array<FileMatches>, truncated: boolean, total: number, } | { "shape": "paths", paths: Array<string>, truncated: boolean, total: number, };
+
+/**
+ * Holds from the next model call on.
+ */
+export type SelectModel = { sessionId: SessionRef, provider: string, model: string, };
+
+export type Selected = { selected: ModelRef, };
+
+/**
  * An event's position in its log, from 0 with no gaps. It also versions every fold of the log.
  */
 export type Seq = number;
+
+export type SeqRange = { start: Seq, end: Seq, };
 
 /**
  * A frame from the server on `/api/remote.mux`.
@@ -316,7 +774,7 @@ surfaceOp?: SurfaceOp, sourceEventSeqs?: Array<Seq>,
 /**
  * Set on the types that a reader may skip if it does not know them.
  */
-ignorable?: boolean, } & ({ "type": "permission/preset", "data": PermissionPreset } | { "type": "sandbox/mode", "data": SandboxMode } | { "type": "approval/policy", "data": ApprovalPolicy } | { "type": "agent/inbox/spliced", "data": Splice } | { "type": "turn/start", "data": TurnRef } | { "type": "turn/end", "data": TurnEnd } | { "type": "step/start", "data": StepRef } | { "type": "step/end", "data": StepRef } | { "type": "system/message", "data": SystemMessage } | { "type": "user/message", "data": Message } | { "type": "assistant/message", "data": AssistantMessage } | { "type": "assistant/attempt", "data": AssistantAttempt } | { "type": "tool/call", "data": ToolCall } | { "type": "tool/result", "data": ToolResult } | { "type": "session/title", "data": Title } | { "type": "queue/paused", "data": Actor } | { "type": "queue/resumed", "data": Actor } | { "type": "model/retry", "data": ModelRetry } | { "type": "turn/recovered", "data": TurnRef });
+ignorable?: boolean, } & ({ "type": "permission/preset", "data": PermissionPreset } | { "type": "sandbox/mode", "data": SandboxMode } | { "type": "approval/policy", "data": ApprovalPolicy } | { "type": "agent/inbox/spliced", "data": Splice } | { "type": "turn/start", "data": TurnRef } | { "type": "turn/end", "data": TurnEnd } | { "type": "step/start", "data": StepRef } | { "type": "step/end", "data": StepRef } | { "type": "system/message", "data": SystemMessage } | { "type": "user/message", "data": Message } | { "type": "assistant/message", "data": AssistantMessage } | { "type": "assistant/attempt", "data": AssistantAttempt } | { "type": "tool/call", "data": ToolCall } | { "type": "tool/result", "data": ToolResult } | { "type": "session/title", "data": Title } | { "type": "session/end-seed", "data": EndSeed } | { "type": "approval/asked", "data": ApprovalAsked } | { "type": "approval/decided", "data": ApprovalDecided } | { "type": "job/registered", "data": Job } | { "type": "job/settled", "data": JobSettled } | { "type": "todo/write", "data": TodoWrite } | { "type": "subagent/catalog", "data": SubagentCatalog } | { "type": "subagent/descriptor", "data": SubagentDescriptor } | { "type": "workspace/changes", "data": WorkspaceChanges } | { "type": "command/run", "data": CommandRun } | { "type": "command/done", "data": CommandDone } | { "type": "compaction/start", "data": CompactionRef } | { "type": "compaction/summary", "data": CompactionSummary } | { "type": "compaction/end", "data": CompactionRef } | { "type": "queue/paused", "data": Actor } | { "type": "queue/resumed", "data": Actor } | { "type": "model/retry", "data": ModelRetry } | { "type": "model/chosen", "data": ModelChosen } | { "type": "model/context", "data": ModelContext } | { "type": "turn/recovered", "data": TurnRef } | { "type": "turn/cancelled", "data": Actor } | { "type": "tool/started", "data": ToolStarted } | { "type": "question/asked", "data": QuestionAsked } | { "type": "question/answered", "data": QuestionAnswered } | { "type": "job/stopping", "data": JobStopping } | { "type": "workspace/requested", "data": Repository } | { "type": "workspace/cloned", "data": WorkspaceCloned } | { "type": "workspace/clone-failed", "data": Notice } | { "type": "workspace/saved", "data": WorkspaceSaved } | { "type": "workspace/waiting", "data": Notice } | { "type": "compaction/requested", "data": CompactionRequested } | { "type": "compaction/failed", "data": Notice });
 
 /**
  * Made by the server and never reused, so a stale reference can never reach another person's session.
@@ -327,6 +785,29 @@ export type SessionId = string;
  * A session id as a caller typed it. Only an authorization check turns it into a `SessionId`.
  */
 export type SessionRef = string;
+
+/**
+ * The projection `sessionStats`.
+ */
+export type SessionStats = { turns: number, steps: number, llmMs: number, toolMs: number, 
+/**
+ * The sum of the waits for a first token, over `ttftSteps` steps.
+ */
+ttftMs: number, ttftSteps: number, decodeMs: number, decodeTokens: number, };
+
+/**
+ * Stores a credential for the caller's clones and pushes, in place of any for the same URL.
+ */
+export type SetGitCredential = { 
+/**
+ * It serves repositories at or under this URL, such as `https://github.com/acme`. The longest match wins.
+ */
+url: string, username?: string, token: string, };
+
+/**
+ * Holds from the next tool call on, for the session's subagents too.
+ */
+export type SetPermission = { sessionId: SessionRef, permission: Permission, };
 
 export type Snapshot = { header: Header, 
 /**
@@ -349,7 +830,15 @@ rpcId?: string, clientTimeZone?: string, author?: Author, provider?: string, mod
 /**
  * One line that stands for injected context.
  */
-summary?: string, };
+summary?: string, 
+/**
+ * Other sessions that a prompt refers to.
+ */
+references?: Array<Reference>, compactionId?: string, 
+/**
+ * Tells whether instructions from the workspace have changed since they were injected.
+ */
+digest?: string, };
 
 export type Splice = { target: InboxList, start: number, removedCount?: number, inserted: Array<Message>, 
 /**
@@ -360,18 +849,33 @@ outcome?: string, by?: Author, };
 /**
  * Whole values. For each kind and key, `seq` is the event that last changed the value, and never falls.
  */
-export type StateItem = { "type": "session/subscribed", sessionId: SessionId, lastSeq: Seq, } | { "type": "session/queue", sessionId: SessionId, seq: Seq, paused: boolean, items: Array<QueueEntry>, } | { "type": "session/projection", sessionId: SessionId, seq: Seq, key: string, value: unknown, } | { "type": "session/presence", sessionId: SessionId, users: Array<PresentUser>, };
+export type StateItem = { "type": "session/subscribed", sessionId: SessionId, lastSeq: Seq, } | { "type": "session/queue", sessionId: SessionId, seq: Seq, paused: boolean, items: Array<QueueEntry>, } | { "type": "session/jobs", sessionId: SessionId, seq: Seq, jobs: Array<JobRow>, } | { "type": "session/pending", sessionId: SessionId, seq: Seq, approvals: Array<PendingApproval>, questions: Array<PendingQuestion>, } | { "type": "session/projection", sessionId: SessionId, seq: Seq, key: string, value: unknown, } | { "type": "session/presence", sessionId: SessionId, users: Array<PresentUser>, };
 
 /**
  * A step is one model call with the tools that it asks for. Turns and steps count from 1.
  */
 export type StepRef = { turn: number, step: number, };
 
+export type SubagentCatalog = { version: number, childId: string, childCreatedAt: number, mode: string, label: string, callId?: string, };
+
+export type SubagentDescriptor = { version: number, mode: string, provider: string, label: string, };
+
+/**
+ * An item of the projection `subagentCatalog`.
+ */
+export type SubagentEntry = { id: string, createdAt: number, mode: string, label: string, };
+
 export type SurfaceOp = "append" | Replacement;
 
 export type SystemMessage = { turn: number, step: number, message: Message, };
 
 export type TenantRole = "admin" | "member";
+
+export type TextDiff = { path: string, 
+/**
+ * Absent for a new file.
+ */
+oldText?: string, newText: string, };
 
 export type TextRun = { time0: number, index: number, dt: Array<number>, texts: Array<string>, };
 
@@ -382,6 +886,12 @@ export type Title = { title: string,
 messageSeqs: Array<Seq>, source: TitleSource, };
 
 export type TitleSource = { "kind": "fallback" } | { "kind": "provider", provider: string, } | { "kind": "user", author?: Author, };
+
+export type Todo = { content: string, status: TodoStatus, };
+
+export type TodoStatus = "pending" | "in_progress" | "completed";
+
+export type TodoWrite = { todos: Array<Todo>, };
 
 /**
  * The projection `tokenUsage`: the sum over the whole session.
@@ -398,11 +908,27 @@ export type ToolResult = { turn: number, step: number, message: Message,
  */
 meta?: unknown, error?: ToolError, };
 
+/**
+ * Committed after any approval and just before the tool runs. Started with no result means an unknown outcome.
+ */
+export type ToolStarted = { turn: number, step: number, callId: string, };
+
 export type ToolUse = { id: string, name: string, 
 /**
  * Exactly what the model wrote, which need not be valid JSON.
  */
 arguments: string, };
+
+export type ToolView = { "for": "call", "view": CallCard } | { "for": "result", "view": ResultCard };
+
+/**
+ * What a finished turn changed, without `.git` and what git ignores.
+ */
+export type TurnDiff = { files: Array<FileDiff>, 
+/**
+ * More files changed than are listed.
+ */
+truncated: boolean, };
 
 export type TurnEnd = { turn: number, reason: EndReason, };
 
@@ -427,6 +953,46 @@ export type WatchIndex = Record<symbol, never>;
 
 export type WatchState = { sessionId: SessionRef, };
 
+export type WebResult = { "kind": "search", sources: Array<WebSource>, } | { "kind": "fetch", url: string, status: number, excerpt: string, whole?: BlobId, };
+
+export type WebSource = { url: string, title: string, snippet: string, };
+
 export type WhoAmI = Record<symbol, never>;
 
 export type WholeItem = { item: QueueEntry, };
+
+/**
+ * The turn changed files.
+ */
+export type WorkspaceChanges = { turn: number, 
+/**
+ * Absent if the workspace was empty.
+ */
+from?: CheckpointId, to?: CheckpointId, };
+
+export type WorkspaceCloned = { 
+/**
+ * Absent if the repository is empty.
+ */
+commit?: string, };
+
+/**
+ * The projection `workspace`.
+ */
+export type WorkspaceInfo = { repository?: Repository, status: WorkspaceStatus, 
+/**
+ * The commit that was cloned, which the patch is made against.
+ */
+commit?: string, 
+/**
+ * Why it failed or waits.
+ */
+reason?: string, 
+/**
+ * Rises whenever files have changed.
+ */
+version: number, };
+
+export type WorkspaceSaved = { checkpoint: CheckpointId, };
+
+export type WorkspaceStatus = "ready" | "cloning" | "clone-failed" | "waiting";

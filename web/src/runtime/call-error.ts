@@ -1,7 +1,7 @@
 import type { ErrorCode } from "../generated/protocol";
 
-/** `network`: no answer came, so the call may or may not have taken effect. */
-export type CallErrorCode = ErrorCode | "network";
+/** `network`: no answer came, so the call may or may not have taken effect. `file-lost`: a reload took an attachment. */
+export type CallErrorCode = ErrorCode | "network" | "file-lost";
 
 const PASSING: readonly CallErrorCode[] = ["network", "gateway/unavailable", "gateway/rate-limited", "gateway/internal", "stream/overflow"];
 

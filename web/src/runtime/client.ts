@@ -4,6 +4,8 @@ import type { Registry } from "./conversation/registry";
 import { Drafts } from "./model/drafts";
 import { Outbox } from "./model/outbox";
 import { SessionManager } from "./model/session-manager";
+import { Settings } from "./model/settings";
+import type { PluginSource } from "./plugins";
 import type { Shelf } from "./shelf";
 import { type Readable, Store } from "./store";
 import { backoff } from "./transport/backoff";
@@ -18,6 +20,8 @@ export interface Account {
   sessions: SessionManager;
   drafts: Drafts;
   outbox: Outbox;
+  settings: Settings;
+  plugins: PluginSource;
   connection: Readable<ConnectionStatus>;
 }
 
@@ -35,7 +39,7 @@ export class Client {
   private failures = 0;
 
   constructor(
-    network: Network,
+    private readonly network: Network,
     private readonly registry: Registry,
     private readonly shelf: Shelf,
   ) {
@@ -69,13 +73,15 @@ export class Client {
 
   private signIn(me: Me): void {
     clearTimeout(this.timer);
-    const remote: Remote = { call: this.rpc.call.bind(this.rpc), watch: this.connection.watch.bind(this.connection) };
+    const { rpc, connection, network } = this;
+    const remote: Remote = { call: rpc.call.bind(rpc), upload: rpc.upload.bind(rpc), watch: connection.watch.bind(connection) };
+    const plugins: PluginSource = { list: async () => (await rpc.call("plugins/list", {})).plugins, load: (url) => network.importModule(url) };
     // Two people may share a browser, and neither may see or send the other's text.
     const shelf = this.shelf.within(`${me.tenant}/${me.user.id}`);
     const sessions = new SessionManager(remote, this.registry);
     const [drafts, outbox] = [new Drafts(shelf.within("draft")), new Outbox(remote, shelf.within("unsent"))];
     sessions.list.watch();
-    this.access.set({ phase: "ready", account: { me, sessions, drafts, outbox, connection: this.connection.status } });
+    this.access.set({ phase: "ready", account: { me, sessions, drafts, outbox, settings: new Settings(remote), plugins, connection: connection.status } });
     this.connection.connect();
   }
 

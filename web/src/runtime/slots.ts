@@ -14,10 +14,12 @@ export class Slots<Shapes> {
     return renderers;
   }
 
-  register<Name extends keyof Shapes & string>(name: Name, key: string, renderer: Shapes[Name]): void {
+  /** Returns the function that empties the place again. */
+  register<Name extends keyof Shapes & string>(name: Name, key: string, renderer: Shapes[Name]): () => void {
     const renderers = this.declared.get(name);
     if (!renderers) throw new Error(`the slot "${name}" is not declared`);
     if (renderers.has(key)) throw new Error(`the slot "${name}" already has a renderer for "${key}"`);
     renderers.set(key, renderer);
+    return () => void renderers.delete(key);
   }
 }

@@ -3,7 +3,7 @@ import type { Watcher } from "../runtime/transport/connection";
 import type { Remote } from "../runtime/transport/remote";
 
 interface PendingCall {
-  method: keyof Calls;
+  method: string;
   args: unknown;
   resolve: (value: unknown) => void;
   reject: (error: Error) => void;
@@ -18,7 +18,9 @@ export class FakeRemote implements Remote {
   readonly watchers = new Map<keyof Streams, unknown>();
 
   call = ((method: keyof Calls, args: unknown) =>
-    new Promise((resolve, reject) => this.calls.push({ method, args, resolve, reject }))) as Remote["call"];
+    new Promise<unknown>((resolve, reject) => this.calls.push({ method, args, resolve, reject }))) as Remote["call"];
+
+  upload: Remote["upload"] = (method, path) => new Promise((resolve, reject) => this.calls.push({ method, args: path, resolve, reject }));
 
   watch: Remote["watch"] = (endpoint, watcher) => {
     this.watchers.set(endpoint, watcher);
@@ -30,7 +32,7 @@ export class FakeRemote implements Remote {
   }
 
   /** Answers the oldest open call, and returns what it asked. */
-  async answer(result: unknown): Promise<[keyof Calls, unknown]> {
+  async answer(result: unknown): Promise<[string, unknown]> {
     const call = this.calls.shift();
     if (!call) throw new Error("no call is open");
     if (result instanceof Error) call.reject(result);

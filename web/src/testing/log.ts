@@ -1,5 +1,5 @@
-import type { Block, Chunk, EndReason, Message, SessionEvent, Source } from "../generated/protocol";
-import type { TransientEvent } from "../runtime/conversation/definition";
+import type { Block, Chunk, EndReason, Message, SessionEvent, Source, ToolView } from "../generated/protocol";
+import type { LoggedEvent, TransientEvent } from "../runtime/conversation/definition";
 
 export const ANN = { id: "u1", name: "Ann", email: "ann@example.com" };
 
@@ -22,8 +22,8 @@ export class Log {
     return this.events.at(-1) as SessionEvent;
   }
 
-  add(type: string, data: unknown, more: Partial<SessionEvent> = {}): this {
-    this.events.push({ seq: this.events.length, time: 1000, type, data, ...more } as SessionEvent);
+  add(type: string, data: unknown, more: Partial<LoggedEvent> = {}): this {
+    this.events.push({ seq: this.events.length, time: 1000 + this.events.length, type, data, ...more } as SessionEvent);
     return this;
   }
 
@@ -52,13 +52,13 @@ export class Log {
     return this.add("assistant/message", data, { surfaceOp: "append" });
   }
 
-  call(callId: string): this {
-    return this.add("tool/call", { ...this.at, callId, name: "bash", arguments: "{}" });
+  call(callId: string, view?: ToolView): this {
+    return this.add("tool/call", { ...this.at, callId, name: "bash", arguments: "{}" }, view && { view });
   }
 
-  result(callId: string, isError = false): this {
+  result(callId: string, isError = false, view?: ToolView): this {
     const result = { ...message("tool", [text(`of ${callId}`)], { kind: "tool", callId }), toolCallId: callId, isError };
-    return this.add("tool/result", { ...this.at, message: result }, { surfaceOp: "append" });
+    return this.add("tool/result", { ...this.at, message: result }, { surfaceOp: "append", ...(view && { view }) });
   }
 
   /** The transient rows of an attempt that begins now. */

@@ -1,34 +1,37 @@
-import { Menu } from "lucide-react";
-import { useEffect, useMemo, useRef, useState, useSyncExternalStore } from "react";
-import { Composer } from "./composer/Composer";
-import { QueueDock } from "./composer/QueueDock";
-import { UnsentPrompts } from "./composer/UnsentPrompts";
-import { IconButton, Placard } from "./controls";
-import { FailureNotice } from "./failures";
-import { SessionContext, useAccount, useStore, useText } from "./hooks";
+import { useEffect, useMemo } from "react";
+import { useAttention } from "./attention";
+import { Placard } from "./controls";
+import { Dock } from "./dock/Dock";
+import { SessionContext, useAccount, useOptionalStore, useStore, useText } from "./hooks";
 import { focusMessageBox } from "./keys";
-import { DemoNotice, OfflineNotice } from "./notices";
+import { OfflineNotice, PluginNotices } from "./notices";
+import { Panel } from "./panels/Panel";
+import { plugins } from "./plugins/host";
 import { navigate, route } from "./route";
 import { SessionBody } from "./session/SessionBody";
-import { SessionTitle } from "./session/SessionTitle";
+import { TopBar } from "./session/TopBar";
+import { SettingsPage } from "./settings/SettingsPage";
+import { useShortcuts } from "./shortcuts";
 import { Sidebar } from "./sidebar/Sidebar";
-
-const NEVER = () => () => undefined;
+import { closeDrawer, drawer } from "./sidebar/state";
 
 export function Shell({ reconnect }: { reconnect: () => void }) {
   const t = useText();
-  const { sessions, drafts, outbox } = useAccount();
-  const id = useStore(route);
+  const account = useAccount();
+  const { sessions, drafts, outbox } = account;
+  const { session: id, settings } = useStore(route);
   const session = useMemo(() => (id === null ? undefined : sessions.get(id)), [sessions, id]);
-  const phase = useSyncExternalStore(session?.status.subscribe ?? NEVER, () => session?.status.get().phase);
-  const [drawer, setDrawer] = useState(false);
-  const menu = useRef<HTMLButtonElement>(null);
+  const phase = useOptionalStore(session?.status)?.phase;
+  const absent = phase === "not-found" || phase === "failed";
 
+  useShortcuts();
+  useAttention(session);
   useEffect(() => session?.hold(), [session]);
+  useEffect(() => void plugins.start(account.plugins), [account]);
   useEffect(
     () =>
       outbox.onCreated((created) => {
-        if (route.get() !== null) return;
+        if (route.get().session !== null || route.get().settings) return;
         // Whatever was typed while the session was being made goes along.
         drafts.move(null, created);
         navigate(created);
@@ -36,41 +39,28 @@ export function Shell({ reconnect }: { reconnect: () => void }) {
     [outbox, drafts],
   );
 
-  const closeDrawer = () => {
-    if (drawer) menu.current?.focus();
-    setDrawer(false);
-  };
-
   return (
     <SessionContext value={session}>
-      <div className="shell" data-drawer={drawer}>
+      <div className="shell" data-drawer={useStore(drawer)}>
         <button className="button skip" onClick={focusMessageBox}>
           {t("skipToMessage")}
         </button>
-        <Sidebar current={id} open={drawer} close={closeDrawer} />
+        <Sidebar current={id} />
         <div className="scrim" onClick={closeDrawer} />
-        <main className={session ? "pane" : "pane start"}>
-          <header className="topbar">
-            <IconButton ref={menu} className="narrow-only" icon={Menu} label={t("showSessions")} aria-expanded={drawer} onClick={() => setDrawer(true)} />
-            {session && phase !== "not-found" && <SessionTitle key={id} />}
-          </header>
+        <main className={session || settings ? "pane" : "pane start"}>
+          <TopBar session={absent ? undefined : session} title={settings ? t("settings") : undefined} />
           <OfflineNotice reconnect={reconnect} />
-          {session ? (
-            <SessionBody key={id} />
-          ) : (
+          <PluginNotices />
+          {session && <SessionBody key={id} />}
+          {settings && <SettingsPage />}
+          {!session && !settings && (
             <Placard title={t("startTitle")}>
               <p>{t("startHint")}</p>
             </Placard>
           )}
-          {/* One composer serves every page, so that focus and half-typed text survive the start of a session. */}
-          <div className="dock" hidden={phase === "not-found" || phase === "failed"}>
-            <FailureNotice />
-            {session && <QueueDock key={id} />}
-            <UnsentPrompts to={id} />
-            <Composer session={session} />
-            <DemoNotice brief={session !== undefined} />
-          </div>
+          <Dock session={session} composing={!absent && !settings} />
         </main>
+        {phase === "ready" && <Panel key={id} />}
       </div>
     </SessionContext>
   );

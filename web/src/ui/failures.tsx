@@ -19,8 +19,14 @@ export async function attempt(action: Promise<unknown>): Promise<boolean> {
   }
 }
 
+export function complain(message: string): void {
+  lastFailure.set(new CallError("gateway/input-invalid", message));
+}
+
 export function explain(error: CallError, t: Translate): string {
   if (error.code === "network") return t("noAnswer");
+  if (error.code === "file-lost") return t("fileLost", { name: error.message });
+  if (error.code === "interaction/settled") return t("settled");
   return error.code === "session/queue-item-not-found" ? t("itemGone") : error.message;
 }
 

@@ -1,4 +1,5 @@
 import { createContext, type Context, use, useMemo, useSyncExternalStore } from "react";
+import type { ContextPressure, ModelSelection, OutlineTurn, Permissions, SessionStats, SubagentEntry, Todo, TokenUsage, WorkspaceInfo } from "../generated/protocol";
 import type { Account } from "../runtime/client";
 import type { Session } from "../runtime/model/session";
 import { type Readable, select } from "../runtime/store";
@@ -21,9 +22,31 @@ export function useStore<T>(store: Readable<T>): T {
   return useSyncExternalStore(store.subscribe, store.get, store.get);
 }
 
+const ABSENT: Readable<undefined> = { get: () => undefined, subscribe: () => () => undefined };
+
+export function useOptionalStore<T>(store: Readable<T> | undefined): T | undefined {
+  return useStore<T | undefined>(store ?? ABSENT);
+}
+
+/** The shapes of the projections that the page shows. Any other key reads as `unknown`. */
+export interface KnownProjections {
+  title: string | null;
+  todos: Todo[] | null;
+  tokenUsage: TokenUsage;
+  contextPressure: ContextPressure;
+  modelSelection: ModelSelection;
+  permissions: Permissions;
+  turnOutline: OutlineTurn[];
+  subagentCatalog: SubagentEntry[];
+  sessionStats: SessionStats;
+  workspace: WorkspaceInfo;
+}
+
+type Projection<Key> = Key extends keyof KnownProjections ? KnownProjections[Key] | undefined : unknown;
+
 /** A value that the host computed. `undefined` means that the capability is absent. */
-export function useProjection(key: string): unknown;
-export function useProjection<T>(key: string, selector: (value: unknown) => T, equal?: (a: T, b: T) => boolean): T;
+export function useProjection<Key extends string>(key: Key): Projection<Key>;
+export function useProjection<Key extends string, T>(key: Key, selector: (value: Projection<Key>) => T, equal?: (a: T, b: T) => boolean): T;
 export function useProjection(key: string, selector?: (value: unknown) => unknown, equal?: (a: unknown, b: unknown) => boolean): unknown {
   const value = useSession().projections.value(key);
   const selection = useMemo(() => select<unknown, unknown>(value), [value]);
@@ -32,13 +55,12 @@ export function useProjection(key: string, selector?: (value: unknown) => unknow
 }
 
 const identity = (value: unknown) => value;
-const NO_TURN: Readable<undefined> = { get: () => undefined, subscribe: () => () => undefined };
 
 /** Whether a turn runs: by the log once it is loaded, and by the list's row until then. */
 export function useRunning(session: Session | undefined): boolean {
   const { list } = useAccount().sessions;
   const listed = useSyncExternalStore(list.state.subscribe, () => (session && list.row(session.id)?.running) ?? false);
-  return useStore(session?.window.turnOpen ?? NO_TURN) ?? listed;
+  return useOptionalStore(session?.window.turnOpen) ?? listed;
 }
 
 export function useText(): Translate {

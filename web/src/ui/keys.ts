@@ -22,3 +22,19 @@ export const MESSAGE_BOX_ID = "message";
 export function focusMessageBox(): void {
   document.getElementById(MESSAGE_BOX_ID)?.focus();
 }
+
+/** On a touch screen, focus would raise the keyboard over what the person came to read. */
+export function offerMessageBox(): void {
+  if (!matchMedia("(pointer: coarse)").matches) focusMessageBox();
+}
+
+/** Moves the focus among the `selector` elements inside the handler's element, with the two `keys`. */
+export function arrowKeys(selector: string, keys = ["ArrowUp", "ArrowDown"]) {
+  return (event: KeyboardEvent) => {
+    if (!keys.includes(event.key) || event.defaultPrevented || composing(event)) return;
+    const all = [...event.currentTarget.querySelectorAll<HTMLElement>(selector)];
+    const next = all.indexOf(event.target as HTMLElement) + (event.key === keys[0] ? -1 : 1);
+    all.at(next % all.length)?.focus();
+    event.preventDefault();
+  };
+}

@@ -1,24 +1,42 @@
 import type { Recipient } from "../runtime/model/drafts";
 import { Listeners, type Readable } from "../runtime/store";
 
-const listeners = new Listeners();
-addEventListener("hashchange", listeners.call);
+export interface Route {
+  session: Recipient;
+  /** The event to scroll to. */
+  at?: number;
+  settings?: boolean;
+}
 
-/** The session that the address names. It is in the fragment, so the server needs no route for it. */
-export const route: Readable<Recipient> = {
+export const SETTINGS_HREF = "#/settings";
+
+const listeners = new Listeners();
+let last: { hash: string; route: Route } | undefined;
+
+function parse(hash: string): Route {
+  const [, id, at] = /^#\/s\/([^/]+)(?:\/(\d+))?/.exec(hash) ?? [];
+  if (id === undefined) return { session: null, settings: hash === SETTINGS_HREF };
+  try {
+    return { session: decodeURIComponent(id), at: at === undefined ? undefined : Number(at) };
+  } catch {
+    return { session: id };
+  }
+}
+
+/** What the address names. It is in the fragment, so the server needs no route for it. */
+export const route: Readable<Route> = {
   get() {
-    const id = /^#\/s\/(.+)$/.exec(location.hash)?.[1];
-    try {
-      return id === undefined ? null : decodeURIComponent(id);
-    } catch {
-      return id ?? null;
-    }
+    if (last?.hash !== location.hash) last = { hash: location.hash, route: parse(location.hash) };
+    return last.route;
   },
-  subscribe: listeners.add,
+  subscribe(listener) {
+    addEventListener("hashchange", listeners.call);
+    return listeners.add(listener);
+  },
 };
 
-export function hrefOf(to: Recipient): string {
-  return to === null ? "#/" : `#/s/${encodeURIComponent(to)}`;
+export function hrefOf(to: Recipient, at?: number): string {
+  return to === null ? "#/" : `#/s/${encodeURIComponent(to)}${at === undefined ? "" : `/${at}`}`;
 }
 
 /** Takes effect at once: a keystroke that came before `hashchange` would go to the page that was left. */

@@ -130,5 +130,5 @@ test("an append runs as much definition code in a large window as in a small one
 test("a replacement leaves the transcript as it was, and unknown events stay visible", () => {
   const log = new Log().turn().user("hi").add("x-odd", 1);
   log.add("user/message", log.events[2]?.data, { surfaceOp: { op: "replace", startSeq: 2, endSeq: 2 } });
-  expect(new Bench(builtInRegistry()).load(log.events).nodes().map(({ kind }) => kind)).toEqual(["user", "unknown", "unknown"]);
+  expect(new Bench(builtInRegistry()).load(log.events).nodes().map(({ kind }) => kind)).toEqual(["user", "unknown", "turn-span", "model-span"]);
 });

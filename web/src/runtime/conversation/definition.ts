@@ -1,4 +1,4 @@
-import type { Chunk, SessionEvent, StepRef } from "../../generated/protocol";
+import type { Chunk, SessionEvent, StepRef, ToolView } from "../../generated/protocol";
 import type { Publication } from "../notifier";
 
 /** A piece of a reply that is still being written. Its `seq` is a fraction, and it leaves the window again. */
@@ -7,8 +7,11 @@ export type TransientEvent = { seq: number; time: number } & (
   | { type: "live/chunk"; data: StepRef & { chunk: Chunk } }
 );
 
+/** A logged event, with the card that the host derived for it, if any. */
+export type LoggedEvent = SessionEvent & { view?: ToolView };
+
 /** The types that this build knows. A log may hold others, which go to the fallback. */
-export type WindowEvent = SessionEvent | TransientEvent;
+export type WindowEvent = LoggedEvent | TransientEvent;
 
 export type Target = "chat" | "trajectory";
 

@@ -1,17 +1,23 @@
-import type { Records, SessionEvent } from "../../generated/protocol";
+import type { EventRecord, Records, SessionEvent } from "../../generated/protocol";
 import type { Assembler } from "../conversation/assembler";
-import type { TransientEvent } from "../conversation/definition";
+import type { LoggedEvent, TransientEvent } from "../conversation/definition";
 import { Store } from "../store";
 import type { LiveSink } from "./live-reply";
 
 type Consumer = Pick<Assembler, "replace" | "prepend" | "append" | "retire">;
+
+export function eventOf({ event, view }: EventRecord): LoggedEvent {
+  return view ? { ...event, view } : event;
+}
 
 /** The loaded part of a log: a contiguous run that ends at the newest event, plus the reply being written. */
 export class EventWindow implements LiveSink {
   readonly hasMore = new Store(false);
   /** Whether a turn is open. `undefined` if the loaded events do not say. */
   readonly turnOpen = new Store<boolean | undefined>(undefined);
-  private events: SessionEvent[] = [];
+  /** A summary was asked for and has not come. The request shares no id with its end, so no node can tell. */
+  readonly compacting = new Store(false);
+  private events: LoggedEvent[] = [];
   private transients: TransientEvent[] = [];
 
   constructor(private readonly consumer: Consumer) {}
@@ -25,10 +31,11 @@ export class EventWindow implements LiveSink {
   }
 
   replace({ records, hasMore }: Records): void {
-    this.events = records.map(({ event }) => event);
+    this.events = records.map(eventOf);
     this.transients = [];
     this.hasMore.set(hasMore);
     this.turnOpen.set(undefined);
+    this.compacting.set(false);
     for (const event of this.events) this.track(event);
     this.rebuild();
   }
@@ -36,14 +43,14 @@ export class EventWindow implements LiveSink {
   /** Takes the part of a page that is older than the window. A page that does not reach the window is dropped. */
   prepend({ records, hasMore }: Records): void {
     const oldest = this.oldestSeq ?? 0;
-    const older = records.map(({ event }) => event).filter(({ seq }) => seq < oldest);
+    const older = records.map(eventOf).filter(({ seq }) => seq < oldest);
     if (records.length > 0 && older.at(-1)?.seq !== oldest - 1) return;
     this.events = older.concat(this.events);
     this.hasMore.set(hasMore);
     this.consumer.prepend(older, hasMore);
   }
 
-  append(event: SessionEvent): void {
+  append(event: LoggedEvent): void {
     this.events.push(event);
     this.track(event);
     this.consumer.append(event);
@@ -65,5 +72,7 @@ export class EventWindow implements LiveSink {
   private track({ type }: SessionEvent): void {
     if (type === "turn/end") this.turnOpen.set(false);
     else if (type === "turn/start" || type === "step/start") this.turnOpen.set(true);
+    else if (type === "compaction/requested") this.compacting.set(true);
+    else if (type === "compaction/end" || type === "compaction/failed") this.compacting.set(false);
   }
 }

@@ -1,11 +1,11 @@
 import type { Follow, FollowItem, Snapshot } from "../../generated/protocol";
-import type { EventWindow } from "./event-window";
+import { eventOf, type EventWindow } from "./event-window";
 import { LiveReply } from "./live-reply";
 
 export const MAX_PAGE_MESSAGES = 500;
 
-export function pageSize(minMessages: number): Pick<Follow, "maxMessages" | "turnWindow"> {
-  return { maxMessages: MAX_PAGE_MESSAGES, turnWindow: { minMessages, minTurns: 2 } };
+export function pageSize(minMessages: number): Pick<Follow, "maxMessages" | "turnWindow" | "views"> {
+  return { views: true, maxMessages: MAX_PAGE_MESSAGES, turnWindow: { minMessages, minTurns: 2 } };
 }
 
 /** Checks that `session/follow` has no gap, and feeds it to the window. */
@@ -25,7 +25,7 @@ export class Follower {
         return undefined;
       case "event":
         if (item.event.seq !== ++this.cursor) return "gap";
-        this.live.event(item.event);
+        this.live.event(eventOf(item));
         return undefined;
       case "assistant-stream":
         return this.live.frame(item.frame);
@@ -36,7 +36,7 @@ export class Follower {
     this.cursor = snapshot.cursor;
     if (snapshot.resumed) {
       this.window.retireTransients();
-      for (const { event } of snapshot.records) this.window.append(event);
+      for (const record of snapshot.records) this.window.append(eventOf(record));
     } else {
       this.window.replace(snapshot);
     }

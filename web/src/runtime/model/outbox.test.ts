@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import type { Prompt } from "../../generated/protocol";
-import { FakeRemote } from "../../testing/fake-remote";
+import { FakeRemote, settled } from "../../testing/fake-remote";
 import { memoryShelf } from "../../testing/memory-shelf";
 import { CallError } from "../call-error";
 import { Shelf } from "../shelf";
@@ -49,6 +49,22 @@ test("prompts from the start page share one new session, however often it is ask
   expect(await remote.answer({ sessionId: "s" })).toEqual(first);
   expect([await remote.answer(ACCEPTED), await remote.answer(ACCEPTED)]).toMatchObject([said("one"), said("two")]);
   expect(created).toHaveBeenCalledExactlyOnceWith("s");
+});
+
+test("a file is uploaded once, and its receipt outlives a reload", async () => {
+  const before = setUp();
+  const enclosures = ["a", "b"].map((name) => ({ kind: "file" as const, id: name, name, file: new File([], name) }));
+  before.outbox.send("s", "", "queue", { enclosures: enclosures.slice(0, 1) });
+  before.outbox.send("s", "late", "queue", { enclosures: enclosures.slice(1) });
+  expect(await before.remote.answer({ receiptId: "r" })).toEqual(["POST", "api/session/uploadFileBinary?sessionId=s&name=a"]);
+  await before.remote.answer(new CallError("network", ""));
+
+  const { remote, outbox } = setUp(before.shelf);
+  outbox.retry();
+  await settled();
+  expect(await remote.answer(ACCEPTED)).toMatchObject(["session/prompt", { content: [{ type: "file", receiptId: "r" }] }]);
+  // The second file went with the page, and its prompt must not go without it.
+  expect([outbox.prompts.get(), remote.calls]).toMatchObject([[{ text: "late", error: { code: "file-lost" } }], []]);
 });
 
 test("a draft notifies at once, and works where storage is forbidden", () => {

@@ -1,16 +1,22 @@
-import type { PromptMode } from "../../generated/protocol";
+import type { Create, Part, PromptMode } from "../../generated/protocol";
 import { CallError } from "../call-error";
 import { randomId } from "../random-id";
 import type { Shelf } from "../shelf";
 import { Listeners, Store } from "../store";
 import type { Remote } from "../transport/remote";
 import type { Recipient } from "./drafts";
+import { type Enclosure, partsOf } from "./enclosure";
+
+/** How a session that a prompt begins is set up. */
+export type Setup = Pick<Create, "workspace" | "model" | "permission">;
 
 interface Stored {
   requestId: string;
   to: Recipient;
   mode: PromptMode;
   text: string;
+  enclosures?: readonly Enclosure[];
+  setup?: Setup;
   /** Orders the prompts after a reload. */
   time: number;
 }
@@ -41,9 +47,9 @@ export class Outbox {
     return () => void this.createdListeners.delete(listener);
   }
 
-  send(to: Recipient, text: string, mode: PromptMode): void {
+  send(to: Recipient, text: string, mode: PromptMode, more: Pick<Stored, "enclosures" | "setup"> = {}): void {
     const time = Math.max(Date.now(), (this.prompts.get().at(-1)?.time ?? 0) + 1);
-    const prompt = { requestId: randomId(), to, mode, text, time };
+    const prompt = { requestId: randomId(), to, mode, text, time, ...more };
     this.keep(prompt);
     this.prompts.set([...this.prompts.get(), prompt]);
     this.retry((other) => other.to === to && other.error?.passing === true);
@@ -68,7 +74,7 @@ export class Outbox {
     for (let prompt; (prompt = this.prompts.get().find((other) => other.to === to && !other.error)); ) {
       const { requestId } = prompt;
       try {
-        await (to === null ? this.create(requestId) : this.deliver(to, prompt));
+        await (to === null ? this.create(prompt) : this.deliver(to, prompt));
       } catch (cause) {
         const error = CallError.from(cause);
         // Later prompts must not overtake one that may yet go through.
@@ -78,17 +84,24 @@ export class Outbox {
     this.sending.delete(to);
   }
 
-  private async create(requestId: string): Promise<void> {
-    const { sessionId } = await this.remote.call("session/create", { sessionId: requestId });
+  private async create({ requestId, setup }: Unsent): Promise<void> {
+    const { sessionId } = await this.remote.call("session/create", { ...setup, sessionId: requestId });
     this.change((prompt) => prompt.to === null && !prompt.error, { to: sessionId });
     for (const prompt of this.prompts.get()) if (prompt.to === sessionId) this.keep(prompt);
     for (const listener of this.createdListeners) listener(sessionId);
     void this.drain(sessionId);
   }
 
-  private async deliver(sessionId: string, { requestId, mode, text }: Unsent): Promise<void> {
+  private async deliver(sessionId: string, prompt: Unsent): Promise<void> {
+    const { requestId, mode, text, enclosures = [] } = prompt;
+    const content: Part[] = text.trim() === "" ? [] : [{ type: "text", text }];
+    if (enclosures.length > 0) {
+      content.push(...(await partsOf(enclosures, sessionId, this.remote)));
+      // The receipts let a try after a reload do without the files.
+      this.keep(prompt);
+    }
     const clientTimeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-    await this.remote.call("session/prompt", { requestId, sessionId, mode, content: [{ type: "text", text }], clientTimeZone });
+    await this.remote.call("session/prompt", { requestId, sessionId, mode, content, clientTimeZone });
     this.discard(requestId);
   }
 
@@ -97,7 +110,7 @@ export class Outbox {
   }
 
   private keep(prompt: Unsent): void {
-    this.shelf.set(prompt.requestId, JSON.stringify({ ...prompt, error: undefined }));
+    this.shelf.set(prompt.requestId, JSON.stringify({ ...prompt, error: undefined }, (_, value: unknown) => (value instanceof Blob ? undefined : value)));
   }
 }
 

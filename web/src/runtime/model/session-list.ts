@@ -6,12 +6,12 @@ export interface ListState {
   /** Whether a list has ever arrived. It never goes back, so an empty `rows` is not mistaken for no sessions. */
   phase: "pending" | "ready";
   activity: "idle" | "loading" | "error";
-  /** Newest first, as the host orders them. */
+  /** Pinned first and then newest first, as the host orders them. */
   rows: readonly Row[];
   hasMore: boolean;
 }
 
-/** The caller's sessions: pages of `session/list`, kept current by `session/index`. */
+/** The caller's sessions, either the archived ones or the others: pages of `session/list`, kept current by `session/index`. */
 export class SessionList {
   readonly state = new Store<ListState>({ phase: "pending", activity: "loading", rows: [], hasMore: false });
   private readonly rows = new Map<string, Row>();
@@ -25,6 +25,7 @@ export class SessionList {
   constructor(
     private readonly remote: Remote,
     private readonly onRow: (row: Row) => void,
+    private readonly archived?: true,
   ) {}
 
   /** Opens the stream anew, and with it lists the sessions again. */
@@ -36,6 +37,10 @@ export class SessionList {
       item: (item) => this.indexed(item),
       failed: () => this.state.patch({ activity: "error" }),
     });
+  }
+
+  unwatch(): void {
+    this.stop?.();
   }
 
   row(sessionId: string): Row | undefined {
@@ -66,7 +71,7 @@ export class SessionList {
     this.state.patch({ activity: "loading" });
     try {
       for (let page = 0; page < pages && (page === 0 || cursor !== undefined); page++) {
-        const { items, nextCursor } = await this.remote.call("session/list", { cursor });
+        const { items, nextCursor } = await this.remote.call("session/list", { cursor, archived: this.archived });
         if (generation !== this.generation) return;
         listed.push(...items);
         cursor = nextCursor;
@@ -93,6 +98,8 @@ export class SessionList {
   }
 
   private sorted(): Row[] {
-    return [...this.rows.values()].sort((a, b) => b.updatedAt - a.updatedAt);
+    // A row of the other list is kept, so that its version still beats a late page.
+    const rows = [...this.rows.values()].filter((row) => row.archived === (this.archived ?? false));
+    return rows.sort((a, b) => Number(b.pinned) - Number(a.pinned) || b.updatedAt - a.updatedAt);
   }
 }

@@ -1,3 +1,4 @@
+import type { Found } from "../../generated/protocol";
 import type { Registry } from "../conversation/registry";
 import type { Scheduler } from "../notifier";
 import type { Remote } from "../transport/remote";
@@ -9,6 +10,8 @@ export const RESIDENT_SESSIONS = 8;
 /** Builds a session on first use, and keeps the recent ones so that going back to them is instant. */
 export class SessionManager {
   readonly list: SessionList;
+  /** Watched only while it is shown. */
+  readonly archive: SessionList;
   /** The least recently used comes first. */
   private readonly resident = new Map<string, Session>();
 
@@ -18,8 +21,12 @@ export class SessionManager {
     private readonly scheduler?: Scheduler,
   ) {
     this.list = new SessionList(remote, (row) => this.resident.get(row.sessionId)?.projections.applyCached(row.projections.values));
+    this.archive = new SessionList(remote, () => undefined, true);
     registry.subscribe(() => {
-      for (const session of this.resident.values()) session.window.rebuild();
+      for (const session of this.resident.values()) {
+        session.fault.set(undefined);
+        session.window.rebuild();
+      }
     });
   }
 
@@ -32,6 +39,23 @@ export class SessionManager {
     }
     this.resident.set(id, session);
     return session;
+  }
+
+  search(query: string): Promise<Found> {
+    return this.remote.call("session/search", { query });
+  }
+
+  async setPinned(sessionId: string, pinned: boolean): Promise<void> {
+    await this.remote.call("session/pin", { sessionId, pinned });
+  }
+
+  async setArchived(sessionId: string, archived: boolean): Promise<void> {
+    await this.remote.call("session/archive", { sessionId, archived });
+  }
+
+  async delete(sessionId: string): Promise<void> {
+    await this.remote.call("session/delete", { sessionId });
+    this.resident.delete(sessionId);
   }
 
   private build(id: string): Session {

@@ -1,13 +1,15 @@
-import type { Address, FollowItem, PresentUser, QueueAction, QueueEntry, StateItem } from "../../generated/protocol";
+import type { Address, FollowItem, JobRow, PendingApproval, PendingQuestion, PresentUser, QueueAction, QueueEntry, StateItem } from "../../generated/protocol";
 import type { CallError } from "../call-error";
 import { Assembler, type DefinitionError } from "../conversation/assembler";
 import type { Registry } from "../conversation/registry";
 import type { Scheduler } from "../notifier";
 import { Store } from "../store";
 import type { Remote } from "../transport/remote";
+import { Agent } from "./agent";
 import { EventWindow } from "./event-window";
 import { Follower, pageSize } from "./follower";
 import { ProjectionStore } from "./projection-store";
+import { Workspace } from "./workspace";
 
 export const PAGE_MESSAGES = 50;
 export const JUMP_MESSAGES = 200;
@@ -20,20 +22,31 @@ export interface Queue {
   items: readonly QueueEntry[];
 }
 
+export interface Pending {
+  seq: number;
+  approvals: readonly PendingApproval[];
+  questions: readonly PendingQuestion[];
+}
+
 /** One session as a tab sees it. An action is a call; nothing here changes until its event comes back. */
 export class Session {
   readonly status = new Store<SessionStatus>({ phase: "loading" });
   readonly paging = new Store<"idle" | "loading" | "error">("idle");
   readonly queue = new Store<Queue>({ seq: -Infinity, paused: false, items: [] });
+  readonly pending = new Store<Pending>({ seq: -Infinity, approvals: [], questions: [] });
+  readonly jobs = new Store<{ seq: number; jobs: readonly JobRow[] }>({ seq: -Infinity, jobs: [] });
   readonly presence = new Store<readonly PresentUser[]>([]);
   /** The last error of a definition. The rest of the transcript is unharmed. */
   readonly fault = new Store<DefinitionError | undefined>(undefined);
   readonly projections = new ProjectionStore();
   readonly conversation: Assembler;
   readonly window: EventWindow;
+  readonly agent: Agent;
+  readonly workspace: Workspace;
   private readonly follower: Follower;
   private readonly address: Address;
   private holders = 0;
+  private page: Promise<void> | undefined;
   private stops: (() => void)[] = [];
 
   constructor(
@@ -45,6 +58,8 @@ export class Session {
     this.address = { kind: "session", sessionId: id };
     this.conversation = new Assembler(registry, { scheduler, onError: (error) => this.fault.set(error) });
     this.window = new EventWindow(this.conversation);
+    this.agent = new Agent(id, remote);
+    this.workspace = new Workspace(id, remote);
     this.follower = new Follower(this.window);
   }
 
@@ -66,9 +81,23 @@ export class Session {
     if (this.held) this.watch();
   }
 
+  /** Joins the page that is on its way, if one is. */
   async loadOlder(messages = PAGE_MESSAGES): Promise<void> {
+    if (!this.window.hasMore.get()) return;
+    if (this.paging.get() !== "loading") this.page = this.fetchPage(messages);
+    await this.page;
+  }
+
+  /** Pages back until the window holds `seq`, a page fails, or nobody looks any more. */
+  async loadBackTo(seq: number): Promise<void> {
+    while (this.held && this.window.hasMore.get() && (this.window.oldestSeq ?? 0) > seq) {
+      await this.loadOlder(JUMP_MESSAGES);
+      if (this.paging.get() === "error") return;
+    }
+  }
+
+  private async fetchPage(messages: number): Promise<void> {
     const { oldestSeq: beforeSeq, newestSeq: throughSeq } = this.window;
-    if (!this.window.hasMore.get() || this.paging.get() === "loading") return;
     this.paging.set("loading");
     try {
       const page = await this.remote.call("session/page", { address: this.address, beforeSeq, throughSeq, ...pageSize(messages) });
@@ -89,6 +118,15 @@ export class Session {
 
   async rename(title: string): Promise<void> {
     await this.remote.call("session/rename", { sessionId: this.id, title });
+  }
+
+  /** Gives the new session's id. */
+  async fork(atSeq?: number): Promise<string> {
+    return (await this.remote.call("session/fork", { sessionId: this.id, atSeq })).sessionId;
+  }
+
+  async emit(type: string, data: Record<string, unknown>): Promise<void> {
+    await this.remote.call("session/emit", { sessionId: this.id, type, data });
   }
 
   async updateQueue(itemId: string, action: QueueAction): Promise<void> {
@@ -125,6 +163,8 @@ export class Session {
     if (item.type === "session/projection") this.projections.apply(item.key, item.value, item.seq);
     else if (item.type === "session/presence") this.presence.set(item.users);
     else if (item.type === "session/queue" && item.seq > this.queue.get().seq) this.queue.set(item);
+    else if (item.type === "session/pending" && item.seq > this.pending.get().seq) this.pending.set(item);
+    else if (item.type === "session/jobs" && item.seq > this.jobs.get().seq) this.jobs.set(item);
   }
 
   private failed(error: CallError): void {

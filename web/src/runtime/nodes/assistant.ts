@@ -1,5 +1,6 @@
 import type { AssistantMessage, Block, Chunk } from "../../generated/protocol";
 import type { Definition } from "../conversation/definition";
+import { textOf } from "./messages";
 import { appended } from "./single";
 
 export interface AssistantData {
@@ -25,6 +26,9 @@ export const assistant: Definition<AssistantData, AssistantData> = {
   update: (state, { event }) => (event.type === "live/chunk" ? { ...state, blocks: grow(state.blocks, event.data.chunk) } : state),
 
   publication: ({ event }) => (event.type === "live/chunk" ? "animation-frame" : "immediate"),
+
+  // The turn's last words, which its end offers for copying.
+  buildLocationData: ({ latest: { event } }, scope) => (scope.kind === "turn" && event.type === "assistant/message" && textOf(event.data.message.content)) || null,
 
   buildViewNode({ state, latest: { event } }) {
     const data = event.type === "assistant/message" ? settled(event.data) : state;

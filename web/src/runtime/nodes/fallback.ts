@@ -1,5 +1,5 @@
 import type { Definition, WindowEvent } from "../conversation/definition";
-import { single } from "./single";
+import { appended, single } from "./single";
 
 export interface UnknownData {
   type: string;
@@ -12,16 +12,28 @@ const QUIET: ReadonlySet<string> = new Set<WindowEvent["type"]>([
   "sandbox/mode",
   "approval/policy",
   "agent/inbox/spliced",
-  "turn/start",
-  "turn/end",
-  "step/start",
-  "step/end",
   "system/message",
   "assistant/attempt",
   "session/title",
   "queue/paused",
   "queue/resumed",
+  "session/end-seed",
+  "turn/cancelled",
+  "job/registered",
+  "job/stopping",
+  "job/settled",
+  "todo/write",
+  "subagent/descriptor",
+  "model/chosen",
+  "model/context",
+  "workspace/cloned",
+  "workspace/saved",
+  "compaction/requested",
+  "compaction/start",
+  "compaction/end",
 ]);
 
 /** Keeps an event that nobody knows visible. */
-export const fallback: Definition<UnknownData, UnknownData> = single("unknown", ({ type, data }) => (QUIET.has(type) ? undefined : { type, data }));
+export const fallback: Definition<UnknownData, UnknownData> = single("unknown", (event) =>
+  QUIET.has(event.type) || !appended(event) ? undefined : { type: event.type, data: event.data },
+);

@@ -1,10 +1,11 @@
-import type { Author, Block, Message } from "../../generated/protocol";
+import type { Author, Block, Message, Reference } from "../../generated/protocol";
 import type { WindowEvent } from "../conversation/definition";
 import { appended, single } from "./single";
 
 export interface UserData {
   content: Block[];
   author: Author | undefined;
+  references: Reference[] | undefined;
   time: number;
   /** It was sent into a turn that was already running. */
   steering: boolean;
@@ -26,7 +27,7 @@ export const user = single<UserData>(
   (event) => {
     const message = messageOf(event);
     if (message?.source.kind !== "user") return undefined;
-    return { content: message.content, author: message.source.author, time: event.time, steering: false };
+    return { content: message.content, author: message.source.author, references: message.source.references, time: event.time, steering: false };
   },
   (data, location) => ({ ...data, steering: location.kind === "step" && location.step > 1 }),
 );

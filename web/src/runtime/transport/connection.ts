@@ -2,6 +2,7 @@ import type { ClientFrame, ServerFrame, Streams } from "../../generated/protocol
 import { CallError } from "../call-error";
 import { Store } from "../store";
 import { backoff } from "./backoff";
+import { Liveness } from "./liveness";
 import type { Network, Socket } from "./network";
 
 export type ConnectionStatus = "connecting" | "online" | "offline";
@@ -26,6 +27,7 @@ interface Watch {
 const CONNECT_TIMEOUT_MS = 15_000;
 /** A socket that lived this long was healthy, so the next wait starts short again. */
 const STEADY_MS = 5_000;
+const PROBE_ID = "probe";
 
 /** One socket that carries every stream, and outlives its own failures. */
 export class Connection {
@@ -38,9 +40,13 @@ export class Connection {
   private opened = 0;
   private readonly watches = new Set<Watch>();
   private readonly streams = new Map<string, Watch>();
+  private readonly liveness = new Liveness(
+    () => this.probe(),
+    () => this.lost(),
+  );
 
   constructor(
-    private readonly network: Network,
+    private readonly network: Pick<Network, "connect">,
     /** A browser hides why an upgrade failed, so the owner has to find out by a call. */
     private readonly onRefused: () => void,
   ) {}
@@ -58,6 +64,7 @@ export class Connection {
         clearTimeout(this.timer);
         this.timer = setTimeout(() => (this.failures = 0), STEADY_MS);
         this.status.set("online");
+        this.liveness.start();
         for (const watch of this.watches) this.open(watch);
       }),
       received: current((text: string) => this.receive(JSON.parse(text) as ServerFrame)),
@@ -74,6 +81,7 @@ export class Connection {
 
   private stop(): void {
     this.generation++;
+    this.liveness.stop();
     clearTimeout(this.timer);
     this.socket?.close();
     this.socket = undefined;
@@ -100,7 +108,14 @@ export class Connection {
     if (refused) this.onRefused();
   }
 
+  /** A page cannot see or send pings. This stream answers at once, and is cancelled when it has. */
+  private probe(): void {
+    this.send({ type: "open", streamId: `${PROBE_ID}${++this.opened}`, endpoint: "session/index", payload: { args: { request: {} } } });
+  }
+
   private receive(frame: ServerFrame): void {
+    this.liveness.heard();
+    if (frame.type === "item" && frame.streamId.startsWith(PROBE_ID)) this.send({ type: "cancel", streamId: frame.streamId });
     const watch = this.streams.get(frame.streamId);
     if (!watch) return;
     if (frame.type === "item") {

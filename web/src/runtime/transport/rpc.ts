@@ -2,25 +2,26 @@ import type { Calls, RemoteError } from "../../generated/protocol";
 import { CallError } from "../call-error";
 import { randomId } from "../random-id";
 import { backoff } from "./backoff";
-import type { Network } from "./network";
+import type { Network, Response } from "./network";
 
 type Result = { ok: true; value: unknown } | { ok: false; error: RemoteError };
 
 /** The type fails to compile if the contract moves a method's arguments to another key. */
 type OddKeys = { [M in keyof Calls as Calls[M]["key"] extends "request" ? never : M]: Calls[M]["key"] };
-const ODD_KEYS: Partial<Record<keyof Calls, string>> = { "session/list": "_request" } satisfies OddKeys;
+const ODD_KEYS: Partial<Record<keyof Calls, string>> = { "session/list": "_request", "commands/list": "", "commands/execute": "" } satisfies OddKeys;
 
 const TRIES = 4;
 
 export class Rpc {
   constructor(
-    private readonly network: Network,
+    private readonly network: Pick<Network, "post" | "upload">,
     private readonly onSignedOut: () => void,
   ) {}
 
   /** Every try has the same `rpcId`, so a call whose answer was lost takes effect once. */
   async call<M extends keyof Calls>(method: M, args: Calls[M]["args"], tries = TRIES): Promise<Calls[M]["output"]> {
-    const payload = { args: { [ODD_KEYS[method] ?? "request"]: args } };
+    const key = ODD_KEYS[method] ?? "request";
+    const payload = { args: key === "" ? args : { [key]: args } };
     const body = JSON.stringify({ type: "client-request", rpcId: randomId(), method, payload }, wellFormed);
     for (let failures = 0; ; failures++) {
       try {
@@ -34,22 +35,38 @@ export class Rpc {
     }
   }
 
+  /** Sends a file to one of the plain routes, which answer without an envelope. */
+  async upload(method: "POST" | "PUT", path: string, body: Blob): Promise<unknown> {
+    const { status, text } = await answered(this.network.upload(method, path, body));
+    if (status === 401) this.onSignedOut();
+    if (status >= 300) throw refusal(status, parse(text)?.error);
+    return parse(text);
+  }
+
   private async post(method: string, body: string): Promise<unknown> {
-    const { status, text } = await this.network.post(`api/${method}`, body).catch((error: unknown) => {
-      throw new CallError("network", String(error));
-    });
-    const result = parse(text);
+    const { status, text } = await answered(this.network.post(`api/${method}`, body));
+    const { result, error } = parse(text) ?? {};
     if (result?.ok) return result.value;
-    if (result) throw new CallError(result.error.code, result.error.message);
-    // No envelope: a proxy answered in the gateway's place.
-    const code = status === 401 ? "gateway/unauthenticated" : status >= 400 && status < 500 ? "gateway/input-invalid" : "network";
-    throw new CallError(code, `HTTP ${status}`);
+    throw refusal(status, result?.error ?? error);
   }
 }
 
-function parse(text: string): Result | undefined {
+function answered(response: Promise<Response>): Promise<Response> {
+  return response.catch((error: unknown) => {
+    throw new CallError("network", String(error));
+  });
+}
+
+function refusal(status: number, error: RemoteError | undefined): CallError {
+  if (error?.code) return new CallError(error.code, error.message);
+  // No error of ours: a proxy answered in the gateway's place.
+  const code = status === 401 ? "gateway/unauthenticated" : status >= 400 && status < 500 ? "gateway/input-invalid" : "network";
+  return new CallError(code, `HTTP ${status}`);
+}
+
+function parse(text: string): { result?: Result; error?: RemoteError } | undefined {
   try {
-    return (JSON.parse(text) as { result?: Result }).result;
+    return JSON.parse(text) as ReturnType<typeof parse>;
   } catch {
     return undefined;
   }

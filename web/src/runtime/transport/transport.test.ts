@@ -1,6 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import type { ClientFrame, ErrorCode, ServerFrame } from "../../generated/protocol";
 import { Connection } from "./connection";
+import { PATIENCE_MS } from "./liveness";
 import type { Network, SocketEvents } from "./network";
 import { Rpc } from "./rpc";
 
@@ -18,7 +19,7 @@ function connected() {
     return { send: (text) => sent.push(JSON.parse(text) as ClientFrame), close: vi.fn() };
   };
   const refused = vi.fn();
-  const connection = new Connection({ connect, post: vi.fn() }, refused);
+  const connection = new Connection({ connect }, refused);
   const watcher = { args: () => ({}), item: vi.fn<() => "gap" | undefined>(), failed: vi.fn() };
   connection.watch("session/index", watcher);
   connection.connect();
@@ -62,15 +63,33 @@ test("a gap or an overflow opens the stream again, and not-found ends it", () =>
   ];
   for (const frame of endings) {
     receive(frame);
-    vi.runAllTimers();
+    vi.advanceTimersByTime(1000);
   }
   expect(frames()).toEqual(["open 1", "cancel 1", "open 2", "open 3"]);
+});
+
+test("a quiet socket is probed, and kept only if it answers", () => {
+  const { connection, receive, frames } = connected();
+  vi.advanceTimersByTime(PATIENCE_MS);
+  receive({ type: "item", streamId: "probe2", value: { type: "ready" } });
+  vi.advanceTimersByTime(2 * PATIENCE_MS);
+  expect([connection.status.get(), frames()]).toEqual(["online", ["open 1", "open probe2", "cancel probe2", "open probe3"]]);
+  vi.advanceTimersByTime(PATIENCE_MS);
+  expect(connection.status.get()).toBe("offline");
+});
+
+test("a command's arguments are flat, and an upload's refusal keeps its code", async () => {
+  const post = vi.fn<Network["post"]>().mockResolvedValue(answer({ ok: true, value: [] }));
+  const rpc = new Rpc({ post, upload: vi.fn().mockResolvedValue({ status: 413, text: JSON.stringify({ error: error("gateway/too-large") }) }) }, vi.fn());
+  await rpc.call("commands/list", { agentId: "s" });
+  expect(JSON.parse(post.mock.calls[0]?.[1] ?? "")).toMatchObject({ payload: { args: { agentId: "s" } } });
+  await expect(rpc.upload("PUT", "api/workspace.file", new Blob())).rejects.toMatchObject({ code: "gateway/too-large" });
 });
 
 test("a call is sent again unchanged while the answer is lost or unavailable", async () => {
   const post = vi.fn<Network["post"]>().mockResolvedValue(answer({ ok: true, value: { items: [] } }));
   post.mockRejectedValueOnce(new Error("reset")).mockResolvedValueOnce(answer({ ok: false, error: error("gateway/unavailable") }));
-  const rpc = new Rpc({ post, connect: vi.fn() }, vi.fn());
+  const rpc = new Rpc({ post, upload: vi.fn() }, vi.fn());
   const listed = rpc.call("session/list", { cursor: "\ud83d" });
   await vi.runAllTimersAsync();
   expect(await listed).toEqual({ items: [] });
@@ -82,6 +101,6 @@ test("a call is sent again unchanged while the answer is lost or unavailable", a
 
 test("a 401 signs out and is not tried again", async () => {
   const [post, signedOut] = [vi.fn().mockResolvedValue({ status: 401, text: "no" }), vi.fn()];
-  await expect(new Rpc({ post, connect: vi.fn() }, signedOut).call("user/me", {})).rejects.toMatchObject({ code: "gateway/unauthenticated" });
+  await expect(new Rpc({ post, upload: vi.fn() }, signedOut).call("user/me", {})).rejects.toMatchObject({ code: "gateway/unauthenticated" });
   expect([post.mock.calls.length, signedOut.mock.calls.length]).toEqual([1, 1]);
 });

@@ -1,11 +1,15 @@
-import { ArrowUp, CornerDownRight, Square } from "lucide-react";
+import { ArrowUp, CornerDownRight, Paperclip, Square } from "lucide-react";
 import { useEffect } from "react";
 import type { PromptMode } from "../../generated/protocol";
 import type { Session } from "../../runtime/model/session";
-import { GrowingText } from "../controls";
+import { FilePicker } from "../controls/FilePicker";
 import { attempt } from "../failures";
 import { useAccount, useRunning, useStore, useText } from "../hooks";
-import { editingKeys, focusMessageBox, MESSAGE_BOX_ID } from "../keys";
+import { focusMessageBox, offerMessageBox } from "../keys";
+import { DropZone, Enclosures, useAttach } from "./Enclosures";
+import { MessageBox } from "./MessageBox";
+import { SessionPickers } from "./pickers";
+import { chosenSetup, RepositoryFields, SetupPickers } from "./Setup";
 
 /** With no session, sending begins one. */
 export function Composer({ session }: { session: Session | undefined }) {
@@ -13,19 +17,20 @@ export function Composer({ session }: { session: Session | undefined }) {
   const { drafts, outbox } = useAccount();
   const to = session?.id ?? null;
   const text = useStore(drafts.text(to));
+  const enclosures = useStore(drafts.enclosures(to));
   const running = useRunning(session);
-  const blank = text.trim() === "";
+  const attach = useAttach(to);
+  const blank = text.trim() === "" && enclosures.length === 0;
 
-  useEffect(() => {
-    // On a touch screen, focus would raise the keyboard over what the person came to read.
-    if (!matchMedia("(pointer: coarse)").matches) focusMessageBox();
-  }, [to]);
+  useEffect(offerMessageBox, [to]);
 
   const send = (mode: PromptMode) => {
     if (blank) return;
-    outbox.send(to, text, mode);
-    drafts.set(to, "");
+    const prompt = () => outbox.send(to, text, mode, { enclosures, setup: session ? undefined : chosenSetup() });
+    drafts.clear(to);
     focusMessageBox();
+    if (!session || enclosures.length > 0 || !/^\/[\w-]+(\s|$)/.test(text)) prompt();
+    else void attempt(session.agent.runCommand(text.trim()).then((ran) => ran || prompt())).then((worked) => worked || drafts.restore(to, text));
   };
   const stop = () => {
     if (session) void attempt(session.cancel());
@@ -33,35 +38,37 @@ export function Composer({ session }: { session: Session | undefined }) {
   };
 
   return (
-    <div className="composer">
-      <GrowingText
-        id={MESSAGE_BOX_ID}
-        aria-label={t("message")}
+    <div className="composer" data-running={running}>
+      <DropZone attach={attach} />
+      <Enclosures to={to} />
+      <MessageBox
+        session={session}
         placeholder={t(!session ? "placeholderStart" : running ? "placeholderRunning" : "placeholderIdle")}
-        enterKeyHint="send"
-        value={text}
-        onChange={(event) => drafts.set(to, event.target.value)}
-        onKeyDown={editingKeys((event) => send(running && (event.ctrlKey || event.metaKey) ? "steer" : "queue"))}
+        submit={(event) => send(running && (event.ctrlKey || event.metaKey) ? "steer" : "queue")}
+        attach={attach}
       />
       <div className="actions">
-        <span className="hint clip">{t(running ? "keysRunning" : "keysIdle")}</span>
+        <FilePicker icon={Paperclip} label={t("attach")} picked={attach} />
+        {session ? <SessionPickers /> : <SetupPickers />}
+        <span className="spacer" />
         {running && (
-          <>
-            <button className="button" onClick={stop}>
-              <Square className="filled" aria-hidden />
-              {t("stop")}
-            </button>
-            <button className="button" disabled={blank} title={t("steerHint")} onClick={() => send("steer")}>
-              <CornerDownRight aria-hidden />
-              {t("steer")}
-            </button>
-          </>
+          <button className="button" onClick={stop}>
+            <Square className="filled" aria-hidden />
+            <span>{t("stop")}</span>
+          </button>
         )}
-        <button className="button primary" disabled={blank} onClick={() => send("queue")}>
+        {running && !blank && (
+          <button className="button" title={`${t("steerHint")} (Ctrl+Enter)`} onClick={() => send("steer")}>
+            <CornerDownRight aria-hidden />
+            <span>{t("steer")}</span>
+          </button>
+        )}
+        <button className="button primary" disabled={blank} title={t(running ? "keysRunning" : "keysIdle")} onClick={() => send("queue")}>
           <ArrowUp aria-hidden />
-          {t(running ? "enqueue" : "send")}
+          <span>{t(running ? "enqueue" : "send")}</span>
         </button>
       </div>
+      {!session && <RepositoryFields />}
     </div>
   );
 }

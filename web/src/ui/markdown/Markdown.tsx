@@ -1,114 +1,110 @@
-import type { MarkedToken, Token, Tokens } from "marked";
-import { parseEntities } from "parse-entities";
-import { createElement, Fragment, memo, type ReactNode, useState } from "react";
-import { useText } from "../hooks";
-import { BlockLexer } from "./block-lexer";
+import type { Token, Tokens } from "marked";
+import { createElement, memo, type ReactNode, useState } from "react";
+import { Code } from "../code/Code";
+import { CopyButton } from "../controls/CopyButton";
+import { type Block, BlockLexer } from "./block-lexer";
+import { Formula } from "./Formula";
+import { Inline, LinksContext } from "./Inline";
+import type { MathToken } from "./syntax";
 
 /** Builds elements from tokens and never from HTML, so markup in a reply stays text. */
-export const Markdown = memo(function Markdown({ text, growing }: { text: string; growing: boolean }) {
+export const Markdown = memo(function Markdown({ text }: { text: string }) {
   const [lexer] = useState(() => new BlockLexer());
+  const blocks = lexer.lex(text);
   return (
     <div className="markdown">
-      {lexer.lex(text, growing).map((token, index) => (
-        <TopBlock key={index} token={token} />
-      ))}
+      <LinksContext value={lexer.links}>{all(blocks)}</LinksContext>
     </div>
   );
 });
 
-const TopBlock = memo(function TopBlock({ token }: { token: Token }) {
-  return render(token as MarkedToken);
-});
-
-function all(tokens: Token[]): ReactNode {
-  return tokens.map((token, index) => <Fragment key={index}>{render(token as MarkedToken)}</Fragment>);
+function all(blocks: (Block | Token)[]): ReactNode {
+  return blocks.map((block, index) => <BlockView key={index} block={block as Block} />);
 }
 
-const decode = (text: string) => (text.includes("&") ? parseEntities(text, { nonTerminated: false }) : text);
-
-function render(token: MarkedToken): ReactNode {
-  switch (token.type) {
-    case "space":
-    case "def":
-      return null;
+const BlockView = memo(function BlockView({ block }: { block: Block | MathToken }): ReactNode {
+  switch (block.type) {
     case "paragraph":
-      return <p>{all(token.tokens)}</p>;
+      return createElement("p", null, <Inline text={block.text} />);
     // The page's own title is the only first-level heading.
     case "heading":
-      return createElement(`h${Math.min(token.depth + 1, 6)}`, null, all(token.tokens));
-    case "blockquote":
-    case "strong":
-    case "em":
-    case "del":
-      return createElement(token.type, null, all(token.tokens));
-    case "hr":
-    case "br":
-      return createElement(token.type);
-    case "list":
-      return token.ordered ? <ol start={token.start === "" ? 1 : token.start}>{all(token.items)}</ol> : <ul>{all(token.items)}</ul>;
-    case "list_item":
-      return <li>{all(token.tokens)}</li>;
-    case "checkbox":
-      return token.checked ? "☑ " : "☐ ";
-    case "code":
-      return <CodeBlock token={token} />;
-    case "codespan":
-      return <code>{token.text}</code>;
-    case "table":
-      return <Table token={token} />;
-    case "link":
-      return <Link href={token.href}>{all(token.tokens)}</Link>;
-    case "image":
-      return <ImageLink token={token} />;
+      return createElement(`h${Math.min(block.depth + 1, 6)}`, null, <Inline text={block.text} />);
     case "text":
-      return token.tokens ? all(token.tokens) : decode(token.raw);
-    case "escape":
-      return token.text;
+      return <Inline text={block.text} />;
+    case "blockquote":
+      return <blockquote>{all(block.tokens)}</blockquote>;
+    case "hr":
+      return <hr />;
+    case "joined":
+      return block.parts[0]?.type === "list" ? <List parts={block.parts as Tokens.List[]} /> : <Table parts={block.parts as Tokens.Table[]} />;
+    case "list":
+      return <List parts={[block]} />;
+    case "table":
+      return <Table parts={[block]} />;
+    case "code":
+      return <CodeBlock token={block} />;
+    case "math":
+      return <Formula source={block.text} display />;
     case "html":
-      return token.block ? <p className="plain">{token.raw.trimEnd()}</p> : token.raw;
+      return <p className="plain">{block.raw.trimEnd()}</p>;
+    default:
+      return null;
   }
+});
+
+function List({ parts }: { parts: Tokens.List[] }) {
+  const items = parts.map((part, index) => <Items key={index} part={part} />);
+  const start = parts[0]?.start;
+  return parts[0]?.ordered ? <ol start={start === "" ? 1 : start}>{items}</ol> : <ul>{items}</ul>;
+}
+
+/** An item's first paragraph is bare, so that it looks the same whether the list turns out tight or loose. */
+const Items = memo(function Items({ part }: { part: Tokens.List }) {
+  return part.items.map(({ tokens, task, checked }, index) => {
+    const blocks = (tokens as Block[]).filter(({ type }) => type !== "checkbox");
+    const first = blocks[0]?.type === "text" || blocks[0]?.type === "paragraph" ? blocks[0].text : undefined;
+    return (
+      <li key={index}>
+        {task && (checked ? "☑ " : "☐ ")}
+        {first !== undefined && <Inline text={task ? first.replace(/^\[[ xX]\] +/, "") : first} />}
+        {all(first === undefined ? blocks : blocks.slice(1))}
+      </li>
+    );
+  });
+});
+
+function cells(row: Tokens.TableCell[], key: number) {
+  return <tr key={key}>{row.map((cell, index) => createElement(cell.header ? "th" : "td", { key: index, "data-align": cell.align }, <Inline text={cell.text} />))}</tr>;
+}
+
+const Rows = memo(function Rows({ part }: { part: Tokens.Table }) {
+  return part.rows.map(cells);
+});
+
+function Table({ parts }: { parts: Tokens.Table[] }) {
+  return (
+    <div className="table" tabIndex={0}>
+      <table>
+        <thead>{cells(parts[0]?.header ?? [], 0)}</thead>
+        <tbody>
+          {parts.map((part, index) => (
+            <Rows key={index} part={part} />
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
 }
 
 function CodeBlock({ token }: { token: Tokens.Code }) {
   const language = token.lang?.split(/\s/)[0];
   return (
     <figure className="code">
-      {language && <figcaption>{language}</figcaption>}
-      <pre tabIndex={0}>
-        <code>{token.text}</code>
-      </pre>
+      <figcaption>
+        <span className="clip">{language}</span>
+        <CopyButton text={token.text} />
+      </figcaption>
+      <Code text={token.text} language={language} />
     </figure>
   );
-}
-
-function Table({ token }: { token: Tokens.Table }) {
-  const row = (cells: Tokens.TableCell[], key: number) => (
-    <tr key={key}>
-      {cells.map((cell, index) => createElement(cell.header ? "th" : "td", { key: index, "data-align": cell.align }, all(cell.tokens)))}
-    </tr>
-  );
-  return (
-    <div className="table" tabIndex={0}>
-      <table>
-        <thead>{row(token.header, 0)}</thead>
-        <tbody>{token.rows.map(row)}</tbody>
-      </table>
-    </div>
-  );
-}
-
-/** Only web and mail addresses become links. A relative one would point into this service. */
-function Link({ href, children }: { href: string; children: ReactNode }) {
-  if (!/^(https?:\/\/|mailto:)/i.test(href)) return children;
-  return (
-    <a href={decode(href)} target="_blank" rel="noopener noreferrer">
-      {children}
-    </a>
-  );
-}
-
-/** Loading an image would tell its host whatever the model put in the address, so it is only named. */
-function ImageLink({ token }: { token: Tokens.Image }) {
-  const t = useText();
-  return <Link href={token.href}>{`[${t("image")}${token.text && `: ${token.text}`}]`}</Link>;
 }

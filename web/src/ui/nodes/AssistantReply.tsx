@@ -3,7 +3,7 @@ import type { AssistantData } from "../../runtime/nodes/assistant";
 import { Disclosure } from "../controls";
 import { useText } from "../hooks";
 import { Markdown } from "../markdown/Markdown";
-import { Unknown } from "./blocks";
+import { PlainText, Unknown } from "./blocks";
 
 const PREVIEW_CHARS = 200;
 
@@ -12,19 +12,19 @@ export function AssistantReply({ data: { blocks, status } }: { data: AssistantDa
   return (
     <article className="reply" aria-busy={streaming}>
       {blocks.map((block, index) => (
-        <ReplyBlock key={index} block={block} growing={streaming && index === blocks.length - 1} />
+        <ReplyBlock key={index} name={String(index)} block={block} growing={streaming && index === blocks.length - 1} />
       ))}
     </article>
   );
 }
 
-function ReplyBlock({ block, growing }: { block: Block; growing: boolean }) {
+function ReplyBlock({ name, block, growing }: { name: string; block: Block; growing: boolean }) {
   const label: string = block.type;
   switch (block.type) {
     case "text":
-      return <Markdown text={block.text} growing={growing} />;
+      return <Markdown text={block.text} />;
     case "reasoning":
-      return block.text && <Reasoning text={block.text} growing={growing} />;
+      return block.text && <Reasoning name={name} text={block.text} growing={growing} />;
     case "tool-call":
       return null;
     default:
@@ -32,7 +32,7 @@ function ReplyBlock({ block, growing }: { block: Block; growing: boolean }) {
   }
 }
 
-function Reasoning({ text, growing }: { text: string; growing: boolean }) {
+function Reasoning({ name, text, growing }: { name: string; text: string; growing: boolean }) {
   const t = useText();
   const preview = growing ? text.slice(-PREVIEW_CHARS).trim().split("\n").at(-1) : text.slice(0, PREVIEW_CHARS);
   const summary = (
@@ -44,8 +44,8 @@ function Reasoning({ text, growing }: { text: string; growing: boolean }) {
     </>
   );
   return (
-    <Disclosure summary={summary}>
-      <p className="plain">{text}</p>
+    <Disclosure name={name} summary={summary}>
+      <PlainText text={text} />
     </Disclosure>
   );
 }

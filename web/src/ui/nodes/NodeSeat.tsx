@@ -1,7 +1,9 @@
-import { Component, createElement, memo, type ReactNode, useMemo } from "react";
+import { createElement, memo, useMemo } from "react";
 import type { Assembler } from "../../runtime/conversation/assembler";
 import type { ViewNode } from "../../runtime/conversation/definition";
 import type { LocationData } from "../../runtime/conversation/location-data";
+import { Contained } from "../controls/Contained";
+import { RowKeyContext } from "../controls/remembered";
 import { useStore } from "../hooks";
 import { type NodeRenderer, slots } from "../slots";
 import { Unknown } from "./blocks";
@@ -22,25 +24,14 @@ export function NodeRow({ node, locationData }: { node: ViewNode; locationData: 
   const generic = <Unknown label={kind} value={data} />;
   // A hidden node stays mounted, so that what was unfolded is still unfolded when it comes back.
   return (
-    <div className="seat" data-kind={kind}>
+    <div className="seat" data-kind={kind} data-seq={node.anchorSeq}>
       <div className="row" hidden={visibility === "hidden"}>
-        <Contained fallback={generic}>
-          <PlaceContext value={place}>{renderer ? createElement(renderer, { data }) : generic}</PlaceContext>
-        </Contained>
+        <RowKeyContext value={node.key}>
+          <Contained fallback={generic}>
+            <PlaceContext value={place}>{renderer ? createElement(renderer, { data }) : generic}</PlaceContext>
+          </Contained>
+        </RowKeyContext>
       </div>
     </div>
   );
-}
-
-/** A renderer that throws costs its own row and not the page. */
-class Contained extends Component<{ fallback: ReactNode; children: ReactNode }, { failed: boolean }> {
-  override state = { failed: false };
-
-  static getDerivedStateFromError() {
-    return { failed: true };
-  }
-
-  override render() {
-    return this.state.failed ? this.props.fallback : this.props.children;
-  }
 }

@@ -1,12 +1,21 @@
-import { createContext, useSyncExternalStore } from "react";
+import { createContext, use, useMemo, useSyncExternalStore } from "react";
 import type { Location } from "../../runtime/conversation/definition";
 import type { LocationData } from "../../runtime/conversation/location-data";
-import { useProvided } from "../hooks";
+import { LOADING, type Resource } from "../../runtime/resources";
+import { SessionContext, useOptionalStore, useProvided } from "../hooks";
+import { resources } from "../slots";
 
 export const PlaceContext = createContext<{ location: Location; data: LocationData } | undefined>(undefined);
 
 export function useLocation(): Location {
   return useProvided(PlaceContext).location;
+}
+
+/** What a provider gives for `remuda-resource://type/path` in this session. */
+export function useResource<Value = unknown>(address: string): Resource<Value> {
+  const session = use(SessionContext);
+  const resource = useMemo(() => (session ? resources.at(session, address) : undefined), [session, address]);
+  return (useOptionalStore(resource) ?? LOADING) as Resource<Value>;
 }
 
 /** What the definition `kind` published on this node's step or turn. */

@@ -1,6 +1,8 @@
+import { MessagesSquare } from "lucide-react";
 import type { InjectedData, UserData } from "../../runtime/nodes/messages";
 import { Disclosure } from "../controls";
 import { useText } from "../hooks";
+import { hrefOf } from "../route";
 import { useTime } from "../time";
 import { PlainBlocks } from "./blocks";
 
@@ -16,6 +18,12 @@ export function UserMessage({ data }: { data: UserData }) {
         <time {...useTime(data.time)} />
       </header>
       <PlainBlocks blocks={data.content} />
+      {data.references?.map(({ sessionId, title }) => (
+        <a key={sessionId} className="chip" href={hrefOf(sessionId)}>
+          <MessagesSquare aria-hidden />
+          <span className="clip">{title ?? t("untitled")}</span>
+        </a>
+      ))}
     </article>
   );
 }

@@ -1,9 +1,12 @@
 import { ArrowLeftRight, CircleAlert, CircleStop, type LucideIcon, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
-import type { EndReason, Failure, ModelRetry } from "../../generated/protocol";
+import type { EndReason, Failure } from "../../generated/protocol";
+import type { RetryData } from "../../runtime/nodes/notes";
 import { useText } from "../hooks";
+import { useNow } from "../time";
+import { useLocation } from "./location";
 
-function Note({ icon: Icon, children }: { icon: LucideIcon; children: ReactNode }) {
+export function Note({ icon: Icon, children }: { icon: LucideIcon; children: ReactNode }) {
   return (
     <p className="note">
       <Icon aria-hidden />
@@ -22,11 +25,16 @@ function FailureText({ failure: { code, status, message } }: { failure: Failure 
   );
 }
 
-export function RetryNote({ data }: { data: ModelRetry }) {
+export function RetryNote({ data }: { data: RetryData }) {
   const t = useText();
+  const open = useLocation().status !== "closed";
+  const now = useNow((time) => open && time < data.dueAt);
+  // The browser's clock may be behind the server's.
+  const seconds = open ? Math.ceil(Math.min(data.delayMs, data.dueAt - now) / 1000) : 0;
+  const count = { retry: data.retry, max: data.maxRetries };
   return (
     <Note icon={RotateCw}>
-      {t("retry", { retry: data.retry, max: data.maxRetries, seconds: Math.ceil(data.delayMs / 100) / 10 })} <FailureText failure={data.failure} />
+      {seconds > 0 ? t("retryIn", { ...count, seconds }) : t("retried", count)} <FailureText failure={data.failure} />
     </Note>
   );
 }

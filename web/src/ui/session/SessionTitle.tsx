@@ -1,5 +1,5 @@
 import { Pencil } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { useRef, useState } from "react";
 import { IconButton } from "../controls";
 import { attempt } from "../failures";
 import { useProjection, useSession, useText } from "../hooks";
@@ -10,15 +10,10 @@ const TITLE_CHARS = 500;
 export function SessionTitle() {
   const t = useText();
   const session = useSession();
-  const title = useProjection("title", (value) => (typeof value === "string" ? value : undefined));
+  const title = useProjection("title");
   const [typed, setTyped] = useState<string>();
   const button = useRef<HTMLButtonElement>(null);
   const cancelled = useRef(false);
-
-  useEffect(() => {
-    document.title = title ? `${title} · Remuda` : "Remuda";
-    return () => void (document.title = "Remuda");
-  }, [title]);
 
   // Enter and Escape move the focus, so every way out of the field ends here.
   const finish = () => {

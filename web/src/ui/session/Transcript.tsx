@@ -1,9 +1,15 @@
 import { ArrowDown } from "lucide-react";
-import { useEffect, useLayoutEffect, useMemo, useRef } from "react";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { IconButton } from "../controls";
 import { useAccount, useRunning, useSession, useStore, useText } from "../hooks";
-import { NodeSeat } from "../nodes/NodeSeat";
+import { Activity } from "./Activity";
+import { useJump } from "./jump";
 import { ScrollKeeper } from "./scroll-keeper";
+import { Sheaf } from "./Sheaf";
+import { Sheaves } from "./sheaves";
+
+/** The newest sheaves are always mounted, so that a new row never waits to be seen. */
+const NEWEST_SHEAVES = 2;
 
 export function Transcript() {
   const t = useText();
@@ -24,6 +30,9 @@ export function Transcript() {
   useLayoutEffect(() => (scroller.current && rows.current ? keeper.attach(scroller.current, rows.current) : undefined), [keeper]);
   useLayoutEffect(() => keeper.keep(), [keeper, keys, hasMore, paging]);
   useEffect(() => outbox.onSend(() => keeper.follow()), [outbox, keeper]);
+  const target = useJump(session, keeper);
+  const [binder] = useState(() => new Sheaves());
+  const sheaves = useMemo(() => binder.group(keys), [binder, keys]);
 
   return (
     <div className="transcript">
@@ -35,20 +44,13 @@ export function Transcript() {
             </button>
           )}
           <div ref={rows}>
-            {keys.map((key) => (
-              <NodeSeat key={key} nodeKey={key} conversation={conversation} />
+            {sheaves.map((sheaf, index) => (
+              <Sheaf key={sheaf[0]} keys={sheaf} conversation={conversation} wanted={index >= sheaves.length - NEWEST_SHEAVES || (target !== undefined && sheaf.includes(target))} />
             ))}
           </div>
           {keys.length === 0 && !hasMore && !running && <p className="empty">{t("emptySession")}</p>}
           {fault && <p className="note">{t("rowFailed", { reason: fault.message })}</p>}
-          <p className="working">
-            {running && (
-              <>
-                <span className="pulse" />
-                {t("working")}
-              </>
-            )}
-          </p>
+          <Activity />
         </div>
       </div>
       {!following && <IconButton className="to-latest" icon={ArrowDown} label={t("toLatest")} onClick={() => keeper.follow()} />}

@@ -34,6 +34,18 @@ export class ScrollKeeper {
     this.keep();
   }
 
+  /** Scrolls to a mounted row, and marks it for a moment. */
+  reveal(selector: string): void {
+    const row = this.parts?.rows.querySelector<HTMLElement>(selector);
+    if (!this.parts || !row) return;
+    this.following.set(false);
+    this.anchor = undefined;
+    this.parts.scroller.scrollTop = row.offsetTop - AT_BOTTOM_PX;
+    this.lastTop = this.parts.scroller.scrollTop;
+    row.dataset.revealed = "";
+    this.keep();
+  }
+
   /** Call after a scroll or a change of content, before the browser paints. */
   readonly keep = (): void => {
     if (!this.parts) return;
@@ -49,7 +61,8 @@ export class ScrollKeeper {
       scroller.scrollTop += this.anchor.row.offsetTop - this.anchor.offsetTop;
     }
     const top = (this.lastTop = scroller.scrollTop);
-    const all = rows.children as unknown as readonly HTMLElement[];
+    // Only a mounted row will do as the anchor: an empty box changes its height when it is filled.
+    const all = rows.getElementsByClassName("seat") as unknown as readonly HTMLElement[];
     const row = all[boundary(all, (other) => other.offsetTop + other.offsetHeight <= top)];
     this.anchor = row && { row, offsetTop: row.offsetTop };
     if (top < NEAR_TOP_PX) this.onNearTop();

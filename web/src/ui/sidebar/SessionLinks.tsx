@@ -1,28 +1,41 @@
-import { type KeyboardEvent, memo, useMemo } from "react";
+import { Bot, GitFork } from "lucide-react";
+import { memo, useMemo } from "react";
 import type { Row } from "../../generated/protocol";
 import type { Recipient } from "../../runtime/model/drafts";
-import { flattenLineage } from "../../runtime/model/lineage";
+import type { Descendant } from "../../runtime/model/lineage";
+import type { SessionList } from "../../runtime/model/session-list";
 import { Loading } from "../controls";
-import { useAccount, useStore, useText } from "../hooks";
+import { useStore, useText } from "../hooks";
 import { hrefOf } from "../route";
 import { useTime } from "../time";
+import { arrange, titleOf } from "./rows";
+import { SessionMenu } from "./SessionMenu";
+import { closeDrawer } from "./state";
 
-export function SessionLinks({ current, onPick }: { current: Recipient; onPick: () => void }) {
+export function SessionLinks({ list, archived, current }: { list: SessionList; archived: boolean; current: Recipient }) {
   const t = useText();
-  const { list } = useAccount().sessions;
   const { phase, activity, rows, hasMore } = useStore(list.state);
-  const tree = useMemo(() => flattenLineage(rows), [rows]);
+  const { pinned, others } = useMemo(() => arrange(rows, current), [rows, current]);
+  const group = (heading: string | false, members: Descendant<Row>[]) =>
+    members.length > 0 && (
+      <>
+        {heading && <h2>{heading}</h2>}
+        <ul>
+          {members.map(({ row, depth }) => (
+            <SessionLink key={row.sessionId} row={row} depth={depth} current={row.sessionId === current} />
+          ))}
+        </ul>
+      </>
+    );
   return (
-    <nav className="sessions" aria-label={t("sessions")}>
-      <ul onKeyDown={moveFocus} onClick={onPick}>
-        {tree.map(({ row, depth }) => (
-          <SessionLink key={row.sessionId} row={row} depth={depth} current={row.sessionId === current} />
-        ))}
-      </ul>
+    <>
+      {archived && <h2>{t("archived")}</h2>}
+      {group(!archived && t("pinned"), pinned)}
+      {group(!archived && pinned.length > 0 && t("recent"), others)}
       {phase === "pending" && activity !== "error" && <Loading label={t("loading")} />}
-      {phase === "ready" && rows.length === 0 && <p>{t("noSessions")}</p>}
+      {phase === "ready" && rows.length === 0 && <p className="remark">{t(archived ? "noArchived" : "noSessions")}</p>}
       {activity === "error" && (
-        <p role="alert">
+        <p className="remark" role="alert">
           {t("listFailed")}{" "}
           <button className="link" onClick={() => list.watch()}>
             {t("tryAgain")}
@@ -34,27 +47,29 @@ export function SessionLinks({ current, onPick }: { current: Recipient; onPick: 
           {t("moreSessions")}
         </button>
       )}
-    </nav>
+    </>
   );
+}
+
+/** Whether the session needs a person or runs, and otherwise when it was last prompted. */
+export function RowMark({ row }: { row: Row }) {
+  const t = useText();
+  const time = useTime(row.updatedAt);
+  if (row.waiting) return <span className="tag urgent">{t("needsYou")}</span>;
+  return row.running ? <span className="pulse" role="img" aria-label={t("running")} /> : <time {...time} />;
 }
 
 const SessionLink = memo(function SessionLink({ row, depth, current }: { row: Row; depth: number; current: boolean }) {
   const t = useText();
-  const time = useTime(row.updatedAt);
-  const { title } = row.projections.values;
+  const title = titleOf(row, t);
   return (
-    <li style={{ marginInlineStart: `${Math.min(depth, 4) * 0.875}rem` }}>
-      <a href={hrefOf(row.sessionId)} aria-current={current ? "page" : undefined}>
-        <span className="clip">{typeof title === "string" ? title : t("untitled")}</span>
-        {row.running ? <span className="pulse" role="img" aria-label={t("running")} /> : <time {...time} />}
+    <li style={{ marginInlineStart: `${Math.min(depth, 4) * 0.75}rem` }}>
+      <a href={hrefOf(row.sessionId)} aria-current={current ? "page" : undefined} onClick={closeDrawer}>
+        {row.parentSessionId && (row.origin === "subagent" ? <Bot role="img" aria-label={t("subagent")} /> : <GitFork role="img" aria-label={t("forked")} />)}
+        <span className="clip">{title}</span>
+        <RowMark row={row} />
       </a>
+      <SessionMenu id={row.sessionId} title={title} row={row} label={t("actionsFor", { title })} />
     </li>
   );
 });
-
-function moveFocus(event: KeyboardEvent): void {
-  if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
-  const item = (event.target as Element).closest("li");
-  (event.key === "ArrowDown" ? item?.nextElementSibling : item?.previousElementSibling)?.querySelector("a")?.focus();
-  event.preventDefault();
-}

@@ -1,6 +1,6 @@
 import { CornerDownRight, Pencil, Play, X } from "lucide-react";
 import { useEffect, useState } from "react";
-import type { QueueAction, QueueEntry } from "../../generated/protocol";
+import type { Part, QueueAction, QueueEntry } from "../../generated/protocol";
 import { textOf } from "../../runtime/nodes/messages";
 import { GrowingText, IconButton } from "../controls";
 import { attempt } from "../failures";
@@ -11,6 +11,8 @@ interface Edit {
   id: string;
   original: string;
   text: string;
+  /** The sessions that it refers to. */
+  rest: Part[];
 }
 
 export function QueueDock() {
@@ -37,17 +39,18 @@ export function QueueDock() {
     void attempt(action);
   };
   const open = async (id: string) => {
-    const text = textOf((await session.queueItem(id)).message.content);
-    setEdit({ id, original: text, text });
+    const { content, source } = (await session.queueItem(id)).message;
+    const text = textOf(content);
+    setEdit({ id, original: text, text, rest: (source.references ?? []).map(({ sessionId }) => ({ type: "session", sessionId })) });
   };
   const close = () => {
     setEdit(undefined);
     focusMessageBox();
   };
-  const save = async ({ id, text }: Edit) => {
+  const save = async ({ id, text, rest }: Edit) => {
     if (text.trim() === "") return;
     close();
-    if (!(await attempt(session.updateQueue(id, { kind: "edit", content: [{ type: "text", text }] })))) drafts.restore(session.id, text);
+    if (!(await attempt(session.updateQueue(id, { kind: "edit", content: [{ type: "text", text }, ...rest] })))) drafts.restore(session.id, text);
   };
 
   return (
@@ -92,14 +95,16 @@ export function QueueDock() {
 function QueuedItem({ item, edit, update }: { item: QueueEntry; edit: () => void; update: (action: QueueAction) => void }) {
   const t = useText();
   const { placement, message } = item;
+  const attached = message.content.flatMap((block) => ("attachment" in block ? [block.attachment.name ?? t("image")] : []));
   return (
     <li>
       {placement !== "queued" && <span className="tag">{t(placement === "steering" ? "nextStep" : "context")}</span>}
-      <p className="text clip">{message.source.summary ?? textOf(message.content)}</p>
+      <p className="text clip">{message.source.summary ?? [textOf(message.content), ...attached].filter(Boolean).join(" · ")}</p>
       {placement === "queued" && <IconButton icon={CornerDownRight} label={t("steer")} title={t("steerHint")} onClick={() => update({ kind: "steer" })} />}
       {placement !== "context" && (
         <>
-          <IconButton icon={Pencil} label={t("edit")} onClick={edit} />
+          {/* An edit replaces the whole content, and could not name the attachments again. */}
+          {attached.length === 0 && <IconButton icon={Pencil} label={t("edit")} onClick={edit} />}
           <IconButton icon={X} label={t("remove")} onClick={() => update({ kind: "remove" })} />
         </>
       )}

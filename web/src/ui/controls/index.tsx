@@ -1,6 +1,7 @@
 import { ChevronRight, type LucideIcon } from "lucide-react";
-import { type ComponentProps, type ReactNode, useLayoutEffect, useRef, useState } from "react";
-import icon from "./icon.svg";
+import { type ComponentProps, type ReactNode, useLayoutEffect, useRef } from "react";
+import icon from "../icon.svg";
+import { useRemembered } from "./remembered";
 
 export function IconButton({ icon: Icon, label, className = "", ...rest }: { icon: LucideIcon; label: string } & ComponentProps<"button">) {
   return (
@@ -35,11 +36,20 @@ export function GrowingText(props: ComponentProps<"textarea">) {
   return <textarea ref={ref} rows={1} {...props} />;
 }
 
+interface DisclosureProps {
+  summary: ReactNode;
+  children: ReactNode;
+  className?: string;
+  /** Tells it from the others of its row. */
+  name?: string;
+  startOpen?: boolean;
+}
+
 /** A line that opens to show more. What is inside is built only while it is open. */
-export function Disclosure({ summary, children, className = "" }: { summary: ReactNode; children: ReactNode; className?: string }) {
-  const [open, setOpen] = useState(false);
+export function Disclosure({ summary, children, className = "", name = "", startOpen = false }: DisclosureProps) {
+  const [open, setOpen] = useRemembered(name, startOpen);
   return (
-    <details className={`disclosure ${className}`} onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details className={`disclosure ${className}`} open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
         <ChevronRight className="chevron" aria-hidden />
         {summary}
@@ -57,6 +67,16 @@ export function Placard({ title, children }: { title: string; children: ReactNod
       <h1>{title}</h1>
       {children}
     </div>
+  );
+}
+
+/** Only web and mail addresses become links. A relative one would point into this service. */
+export function OutsideLink({ href, children }: { href: string; children: ReactNode }) {
+  if (!/^(https?:\/\/|mailto:)/i.test(href)) return children;
+  return (
+    <a href={href} target="_blank" rel="noopener noreferrer">
+      {children}
+    </a>
   );
 }
 

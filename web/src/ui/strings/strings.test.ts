@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { STRINGS, translator } from "./strings";
+import { STRINGS, translator } from ".";
 
 test("both languages have the same values and the same code in every text", () => {
   const marks = (language: "en" | "zh") => Object.entries(STRINGS).map(([key, texts]) => [key, texts[language].match(/\{\w+\}|`[^`]+`/g)?.sort()]);

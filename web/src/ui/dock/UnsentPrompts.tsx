@@ -14,8 +14,8 @@ export function UnsentPrompts({ to }: { to: Recipient }) {
   const prompts = useStore(outbox.prompts).filter((prompt) => prompt.to === to);
   if (prompts.length === 0) return null;
 
-  const takeBack = ({ requestId, text }: Unsent) => {
-    drafts.restore(to, text);
+  const takeBack = ({ requestId, text, enclosures = [] }: Unsent) => {
+    drafts.restore(to, text, enclosures.filter((one) => one.kind === "session" || (one.file ?? one.receiptId) !== undefined));
     outbox.discard(requestId);
     focusMessageBox();
   };
@@ -25,7 +25,7 @@ export function UnsentPrompts({ to }: { to: Recipient }) {
         {prompts.map((prompt) => (
           <li key={prompt.requestId}>
             <div className="text">
-              <p className="clip">{prompt.text.slice(0, PREVIEW_CHARS)}</p>
+              <p className="clip">{prompt.text.slice(0, PREVIEW_CHARS) || prompt.enclosures?.map(({ name }) => name).join(", ")}</p>
               {prompt.error && <p role="alert">{t("notSent", { reason: explain(prompt.error, t) })}</p>}
             </div>
             {prompt.error ? (

@@ -1,0 +1,84 @@
+import { Cpu, type LucideIcon, Shield } from "lucide-react";
+import type { ModelRef, Permission } from "../../generated/protocol";
+import { useLoad } from "../controls/load";
+import { attempt } from "../failures";
+import { useAccount, useProjection, useSession, useText } from "../hooks";
+import { openPanel } from "../panels/state";
+import type { Translate } from "../strings";
+
+const PERMISSIONS = { "read-only": "readOnly", ask: "askFirst", "workspace-write": "workspaceWrite" } as const;
+
+/** An imported log may name a mode that this build lacks. */
+export function permissionName(permission: string, t: Translate): string {
+  return permission in PERMISSIONS ? t(PERMISSIONS[permission as Permission]) : permission;
+}
+
+interface PickerProps {
+  icon: LucideIcon;
+  label: string;
+  value: string;
+  options: Map<string, string>;
+  pick: (value: string) => void;
+}
+
+/** The browser's own list, laid unseen over a label that is only as wide as the choice. */
+function Picker({ icon: Icon, label, value, options, pick }: PickerProps) {
+  return (
+    <span className="picker" title={label}>
+      <Icon aria-hidden />
+      <span className="clip" aria-hidden>
+        {options.get(value)}
+      </span>
+      <select aria-label={label} value={value} onChange={(event) => pick(event.target.value)}>
+        {[...options].map(([key, name]) => (
+          <option key={key} value={key}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </span>
+  );
+}
+
+export function PermissionPicker({ value, pick }: { value: Permission; pick: (permission: Permission) => void }) {
+  const t = useText();
+  const options = new Map([...Object.keys(PERMISSIONS), value].map((key) => [key, permissionName(key, t)]));
+  return <Picker icon={Shield} label={t("permission")} value={value} options={options} pick={(key) => pick(key as Permission)} />;
+}
+
+export function ModelPicker({ value, pick }: { value: ModelRef | null | undefined; pick: (model: ModelRef) => void }) {
+  const t = useText();
+  const catalog = useLoad(useAccount().settings.models).value;
+  if (!catalog) return null;
+  const keyOf = ({ provider, model }: ModelRef) => JSON.stringify({ provider, model });
+  const chosen = value ?? catalog.default;
+  const listed = catalog.groups.flatMap((group) =>
+    group.models.map(({ id, name }) => [keyOf({ provider: group.id, model: id }), catalog.groups.length > 1 ? `${name} · ${group.name}` : name] as const),
+  );
+  const options = new Map(listed);
+  if (!options.has(keyOf(chosen))) options.set(keyOf(chosen), chosen.model);
+  return <Picker icon={Cpu} label={t("model")} value={keyOf(chosen)} options={options} pick={(key) => pick(JSON.parse(key) as ModelRef)} />;
+}
+
+export function SessionPickers() {
+  const t = useText();
+  const { agent } = useSession();
+  const permission = useProjection("permissions")?.currentValue;
+  const selection = useProjection("modelSelection");
+  const percent = useProjection("contextPressure", (pressure) => pressure?.contextWindow && Math.min(100, Math.round((100 * pressure.projectedTokens) / pressure.contextWindow)));
+  return (
+    <>
+      {permission && <PermissionPicker value={permission} pick={(next) => void attempt(agent.setPermission(next))} />}
+      {selection && <ModelPicker value={selection.next} pick={(next) => void attempt(agent.selectModel(next))} />}
+      {percent ? (
+        <button className="picker gauge" aria-label={t("contextPercent", { percent })} title={t("contextPercent", { percent })} onClick={() => openPanel("trajectory")}>
+          <svg viewBox="0 0 16 16" aria-hidden>
+            <circle cx="8" cy="8" r="6" />
+            <circle cx="8" cy="8" r="6" pathLength="100" strokeDasharray={`${percent} 100`} />
+          </svg>
+          {percent}%
+        </button>
+      ) : null}
+    </>
+  );
+}

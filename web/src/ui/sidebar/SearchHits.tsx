@@ -1,0 +1,45 @@
+import { useCallback } from "react";
+import { Loaded, useLoad } from "../controls/load";
+import { useAccount, useText } from "../hooks";
+import { hrefOf } from "../route";
+import { titleOf } from "./rows";
+import { closeDrawer } from "./state";
+
+/** How much of a snippet may come before its first match, so that two short lines show it. */
+const LEAD_CHARS = 24;
+
+export function SearchHits({ query }: { query: string }) {
+  const t = useText();
+  const { sessions } = useAccount();
+  const load = useLoad(useCallback(() => sessions.search(query), [sessions, query]), { delayMs: 150 });
+  return (
+    <Loaded load={load}>
+      {({ items, hasMore }) => (
+        <>
+          <ul aria-busy={load.stale}>
+            {items.map(({ sessionId, seq, snippet, row }) => (
+              <li key={sessionId}>
+                <a className="hit" href={hrefOf(sessionId, seq)} onClick={closeDrawer}>
+                  <span className="clip">{titleOf(row, t)}</span>
+                  <Snippet text={snippet} query={query} />
+                </a>
+              </li>
+            ))}
+          </ul>
+          {(items.length === 0 || hasMore) && <p className="remark">{t(hasMore ? "moreHits" : "noHits")}</p>}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Snippet({ text, query }: { text: string; query: string }) {
+  const words = query.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const [lead = "", ...parts] = text.split(new RegExp(`(${words.join("|")})`, "i"));
+  return (
+    <small>
+      {parts.length > 0 && lead.length > LEAD_CHARS ? `…${Array.from(lead).slice(-LEAD_CHARS).join("")}` : lead}
+      {parts.map((part, index) => (index % 2 ? part : <mark key={index}>{part}</mark>))}
+    </small>
+  );
+}
