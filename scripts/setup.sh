@@ -50,7 +50,7 @@ need() {
 
 need_to_run() {
     need cc:build-essential:c-compiler npm:npm:nodejs setpriv:util-linux:util-linux \
-        initdb:postgresql:postgresql redis-server:redis-server:redis-server
+        initdb:postgresql:postgresql redis-server:redis-server:redis-server bwrap:bubblewrap:bubblewrap git:git:git
     node -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(a * 100 + b >= 2019 ? 0 : 1)' ||
         fail "Node.js $(node --version) is too old to build the page. Install 20.19 or later."
 }

@@ -56,7 +56,8 @@ pub fn status(error: &Error) -> StatusCode {
     match error.code {
         ErrorCode::Unauthenticated => StatusCode::UNAUTHORIZED,
         ErrorCode::Forbidden | ErrorCode::SessionForbidden => StatusCode::FORBIDDEN,
-        ErrorCode::SessionNotFound | ErrorCode::UnknownEndpoint => StatusCode::NOT_FOUND,
+        ErrorCode::SessionNotFound | ErrorCode::ResourceNotFound | ErrorCode::UnknownEndpoint => StatusCode::NOT_FOUND,
+        ErrorCode::WorkspaceFailed => StatusCode::CONFLICT,
         ErrorCode::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         ErrorCode::RateLimited => StatusCode::TOO_MANY_REQUESTS,
         ErrorCode::Unavailable => StatusCode::SERVICE_UNAVAILABLE,

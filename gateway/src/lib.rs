@@ -8,18 +8,27 @@ mod calls;
 mod hosts;
 mod http;
 mod mux;
+mod plugins;
 mod routes;
 mod streams;
+mod transfers;
 
 use std::{sync::Arc, time::Duration};
 
-use remuda_bus::{Bus, Subscriber};
+pub use plugins::PluginFiles;
+use remuda_bus::{Bus, Publisher, Subscriber};
 use remuda_proto::Secret;
-use remuda_store::Store;
+use remuda_store::{Store, git_credentials::Vault};
 pub use routes::endpoints;
-use tokio::{net::TcpListener, sync::watch};
+use tokio::{
+    net::TcpListener,
+    sync::{Semaphore, watch},
+};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use url::Url;
+
+/// Uploads in progress at once.
+const UPLOADS: usize = 16;
 
 pub struct Options {
     pub listener: TcpListener,
@@ -30,6 +39,7 @@ pub struct Options {
     pub public_url: Option<Url>,
     /// Tells the page that the model is scripted.
     pub demo: bool,
+    pub plugins: PluginFiles,
     /// A drain closes the sockets at random moments within this time, so that they do not all reconnect at once.
     pub spread: Duration,
     pub ready: watch::Sender<bool>,
@@ -37,7 +47,9 @@ pub struct Options {
 
 struct Gateway {
     store: Store,
+    vault: Vault,
     subscriber: Subscriber,
+    publisher: Publisher,
     fence: admission::Fence,
     cookies: admission::Cookies,
     hosts: hosts::Hosts,
@@ -45,6 +57,8 @@ struct Gateway {
     streams: streams::Table,
     sessions: streams::Sessions,
     index: streams::Index,
+    plugins: PluginFiles,
+    uploads: Semaphore,
     demo: bool,
     spread: Duration,
     draining: CancellationToken,
@@ -54,9 +68,13 @@ struct Gateway {
 
 /// Serves until `shutdown`, then drains.
 pub async fn run(options: Options, shutdown: CancellationToken) {
-    let Options { listener, store, bus, secret, public_url, demo, spread, ready } = options;
+    let Options { listener, store, bus, secret, public_url, demo, plugins, spread, ready } = options;
     let gateway = Arc::new(Gateway {
+        vault: Vault::new(&secret),
         subscriber: Subscriber::default(),
+        publisher: Publisher::spawn(&bus),
+        uploads: Semaphore::new(UPLOADS),
+        plugins,
         cookies: admission::Cookies::new(&secret, public_url.as_ref()),
         fence: admission::Fence::new(public_url),
         hosts: hosts::Hosts::new(store.clone(), &secret),

@@ -7,11 +7,17 @@ use axum::{
     routing::{MethodRouter, get, post},
 };
 
-use crate::{Gateway, admission, assets, calls, mux, streams};
+use crate::{Gateway, admission, assets, calls, mux, plugins, streams, transfers};
 
 /// The routes under `/api` that carry neither an enveloped call nor the socket.
 fn plain() -> Vec<(&'static str, MethodRouter<Arc<Gateway>>)> {
-    vec![]
+    vec![
+        ("/api/session/uploadFileBinary", post(transfers::put_attachment)),
+        ("/api/session.blob", get(transfers::blob)),
+        ("/api/workspace.file", get(transfers::file).put(transfers::put_file)),
+        ("/api/workspace.patch", get(transfers::patch)),
+        ("/api/workspace.archive", get(transfers::archive)),
+    ]
 }
 
 /// The name of every call, stream and plain route. The access test must cover each.
@@ -25,6 +31,7 @@ pub fn router(gateway: Arc<Gateway>) -> Router {
         .route("/", get(admission::front_door))
         .route("/api/remote.mux", get(mux::upgrade))
         .route("/api/{namespace}/{method}", post(calls::serve))
+        .route("/plugins/{name}", get(plugins::serve))
         .fallback(assets::serve);
     let routes = plain().into_iter().fold(routes, |routes, (path, route)| routes.route(path, route));
     // The fence wraps the router, because it takes the public prefix off a path before that is routed.

@@ -12,10 +12,16 @@ mod session;
 use std::{sync::Arc, time::Duration};
 
 use remuda_bus::{Bus, Publisher};
-use remuda_model::Model;
+use remuda_egress::Guard;
+use remuda_model::Catalog;
 use remuda_proto::{Secret, grpc::NodeKey};
-use remuda_store::{Store, writer::Writer};
-use tokio::{net::TcpListener, sync::watch};
+use remuda_store::{Store, git_credentials::Vault, writer::Writer};
+use remuda_tools::SearchEngine;
+use remuda_workspace::Workspaces;
+use tokio::{
+    net::TcpListener,
+    sync::{Semaphore, watch},
+};
 use tokio_util::sync::CancellationToken;
 
 use crate::{feed::Ticker, node::Shared};
@@ -27,10 +33,22 @@ pub struct Options {
     pub store: Store,
     pub bus: Bus,
     pub secret: Secret,
-    pub model: Model,
+    pub agents: Agents,
     pub timing: Timing,
     /// Says whether the node takes sessions.
     pub ready: watch::Sender<bool>,
+}
+
+/// What the agents work with.
+pub struct Agents {
+    pub models: Catalog,
+    pub generate_titles: bool,
+    pub workspaces: Workspaces,
+    pub guard: Guard,
+    pub search: Option<SearchEngine>,
+    /// How many commands run at once on this node. Background jobs have as many places again.
+    pub commands: usize,
+    pub longest_command: Duration,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -41,19 +59,29 @@ pub struct Timing {
     pub idle: Duration,
     /// How long a draining node waits for running steps.
     pub grace: Duration,
+    /// How long an unused copy of a workspace stays on this node's disk.
+    pub keep_copies: Duration,
 }
 
 /// Serves until `shutdown`, then drains.
 pub async fn run(options: Options, shutdown: CancellationToken) -> Result<(), tonic::transport::Error> {
-    let Options { listener, advertise, store, bus, secret, model, timing, ready } = options;
+    let Options { listener, advertise, store, bus, secret, agents, timing, ready } = options;
     let shared = Arc::new(Shared {
         writer: Writer::spawn(&store),
         publisher: Publisher::spawn(&bus),
         key: NodeKey::new(&secret),
         ticker: Ticker::spawn(timing.tick),
         draining: shutdown,
+        vault: Vault::new(&secret),
+        models: agents.models,
+        generate_titles: agents.generate_titles,
+        workspaces: agents.workspaces,
+        guard: Arc::new(agents.guard),
+        search: agents.search,
+        commands: Semaphore::new(agents.commands),
+        jobs: Semaphore::new(agents.commands),
+        longest_command: agents.longest_command,
         store,
-        model,
         timing,
     });
     let current = watch::Sender::new(node::Node::new(shared));

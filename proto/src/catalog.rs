@@ -14,7 +14,7 @@ impl<T: Serialize + DeserializeOwned + TS + JsonSchema + Send + Sync + 'static> 
 /// The arguments of a call or a stream.
 pub trait Endpoint: Wire {
     const NAME: &'static str;
-    /// The key in `payload.args` under which the arguments sit.
+    /// The key in `payload.args` under which the arguments sit, or empty if they are `payload.args` itself.
     const ARGS_KEY: &'static str;
     /// A call's result, or a stream's item.
     type Output: Wire;
@@ -25,6 +25,9 @@ pub trait Endpoint: Wire {
         struct Args<'a> {
             #[serde(borrow, alias = "_request")]
             request: Option<&'a RawValue>,
+        }
+        if Self::ARGS_KEY.is_empty() {
+            return json::decode("payload.args", args);
         }
         let request = json::decode::<Args>("payload.args", args)?.request;
         json::decode(Self::ARGS_KEY, request.map_or("{}", RawValue::get).as_bytes())
@@ -68,10 +71,37 @@ catalog! {
         "session/cancel": Cancel => Accepted,
         "session/resume": Resume => Accepted,
         "session/rename": Rename => Renamed,
+        "session/emit": Emit => Emitted,
+        "plugins/list": ListPlugins => Plugins,
+        "session/search": Search => Found,
+        "session/pin": Pin => Accepted,
+        "session/archive": Archive => Accepted,
+        "session/delete": Delete => Accepted,
+        "session/fork": Fork => Created,
+        "session/approve": Approve => Accepted,
+        "session/answer": Answer => Accepted,
+        "session/setPermission": SetPermission => Accepted,
+        "session/modelCatalog": GetModelCatalog => ModelCatalog,
+        "session/selectModel": SelectModel => Selected,
+        "session/attachment": GetAttachment => AttachmentData,
+        "subagents/prompt": PromptSubagent => Delivered,
+        "commands/list" in "": ListCommands => Vec<CommandInfo>,
+        "commands/execute" in "": ExecuteCommand => CommandStarted,
+        "job/kill": KillJob => Accepted,
+        "workspace/list": ListFiles => Directory,
+        "workspace/find": FindFiles => Paths,
+        "workspace/read": ReadFile => FileText,
+        "workspace/diff": GetDiff => TurnDiff,
+        "gitCredentials/set": SetGitCredential => Accepted,
+        "gitCredentials/remove": RemoveGitCredential => Accepted,
+        "gitCredentials/list": ListGitCredentials => GitCredentials,
+        "tenant/allowedHosts": GetAllowedHosts => AllowedHosts,
+        "tenant/setAllowedHosts": AllowedHosts => AllowedHosts,
     }
     stream Stream {
         "session/follow": Follow => FollowItem,
         "session/state": WatchState => StateItem,
         "session/index": WatchIndex => IndexItem,
+        "job/follow": FollowJob => JobItem,
     }
 }

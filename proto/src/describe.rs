@@ -54,6 +54,7 @@ impl TypeVisitor for Description {
                 T::visit_dependencies(self);
             }
         }
+        T::visit_generics(self);
     }
 }
 
@@ -69,6 +70,7 @@ fn the_generated_files_are_current() {
     catalog::visit(&mut all);
     all.visit::<ClientFrame>();
     all.visit::<ServerFrame>();
+    all.visit::<crate::calls::Receipt>();
     projections::visit(&mut all);
 
     let mut typescript = vec!["// Generated from proto/ by `./check generate`. Do not edit.\n".to_owned()];

@@ -16,6 +16,18 @@ pub enum ErrorCode {
     /// The item has left the queue.
     #[serde(rename = "session/queue-item-not-found")]
     QueueItemNotFound,
+    /// No such approval or question.
+    #[serde(rename = "interaction/not-found")]
+    InteractionNotFound,
+    /// Somebody else answered first, or the turn ended.
+    #[serde(rename = "interaction/settled")]
+    InteractionSettled,
+    /// No such file, attachment, job or turn in this session.
+    #[serde(rename = "session/resource-not-found")]
+    ResourceNotFound,
+    /// The workspace could not do it; the message says why.
+    #[serde(rename = "workspace/failed")]
+    WorkspaceFailed,
     #[serde(rename = "gateway/unauthenticated")]
     Unauthenticated,
     /// The `Host` or `Origin` is not trusted, or the caller lacks a role in the tenant.
@@ -63,6 +75,10 @@ impl Error {
 
     pub fn too_large(message: impl Into<String>) -> Self {
         Self::new(ErrorCode::TooLarge, message)
+    }
+
+    pub fn missing(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::ResourceNotFound, message)
     }
 
     pub fn unavailable() -> Self {

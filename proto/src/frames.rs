@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{
     Millis, Seq, SessionId, SessionRef, UserId,
     calls::{Address, EventRecord, Extent, Records, Row},
-    events::Header,
+    events::{ApprovalSubject, Header, JobStatus, Question},
     json::Object,
     message::Message,
     stream::{Chunk, Packed},
@@ -35,8 +35,9 @@ pub enum FollowItem {
 }
 
 /// A stored event as an item of a stream or a page.
-pub fn record(event_json: &[u8]) -> Bytes {
-    Object::typed("event").raw("event", event_json).finish()
+pub fn record(event_json: &[u8], view_json: Option<&[u8]>) -> Bytes {
+    let record = Object::typed("event").raw("event", event_json);
+    view_json.into_iter().fold(record, |record, view| record.raw("view", view)).finish()
 }
 
 #[apply(wire!)]
@@ -121,6 +122,10 @@ pub enum StateItem {
     Subscribed { session_id: SessionId, last_seq: Seq },
     #[serde(rename = "session/queue")]
     Queue { session_id: SessionId, seq: Seq, paused: bool, items: Vec<QueueEntry> },
+    #[serde(rename = "session/jobs")]
+    Jobs { session_id: SessionId, seq: Seq, jobs: Vec<JobRow> },
+    #[serde(rename = "session/pending")]
+    Pending { session_id: SessionId, seq: Seq, approvals: Vec<PendingApproval>, questions: Vec<PendingQuestion> },
     #[serde(rename = "session/projection")]
     Projection {
         session_id: SessionId,
@@ -149,6 +154,64 @@ pub enum Placement {
     Steering,
     /// Injected by the host, for the next step.
     Context,
+}
+
+/// A running command, or a background job that ended lately.
+#[apply(wire!)]
+pub struct JobRow {
+    pub id: String,
+    pub kind: String,
+    pub label: String,
+    pub status: JobStatus,
+    pub detail: Option<String>,
+    pub started_at: Millis,
+    pub finished_at: Option<Millis>,
+    /// The tool call that started it.
+    pub call_id: Option<String>,
+    pub background: bool,
+}
+
+#[apply(wire!)]
+pub struct PendingApproval {
+    pub approval_id: String,
+    pub call_id: String,
+    pub tool_name: String,
+    pub reason: Option<String>,
+    /// Set when it is not the call itself that needs approval.
+    pub subject: Option<ApprovalSubject>,
+}
+
+#[apply(wire!)]
+pub struct PendingQuestion {
+    pub question_id: String,
+    pub call_id: String,
+    pub questions: Vec<Question>,
+}
+
+#[apply(wire!)]
+pub struct FollowJob {
+    pub session_id: SessionRef,
+    pub job_id: String,
+    /// The byte of the output to start at.
+    pub from: Option<u64>,
+}
+
+/// `opened`, then output, then `status` when the job has ended, and with it the stream.
+#[apply(wire_enum!)]
+#[serde(tag = "type")]
+pub enum JobItem {
+    Opened { job: JobRow, from: u64 },
+    Output { chunks: Vec<OutputChunk>, next: u64 },
+    Status { job: JobRow },
+}
+
+#[apply(wire!)]
+pub struct OutputChunk {
+    /// Its first byte's offset.
+    pub at: u64,
+    pub text: String,
+    /// Always `stdout`: a command's two outputs share one pipe, so that they keep their order.
+    pub channel: String,
 }
 
 #[apply(wire!)]

@@ -36,6 +36,8 @@ uuid_types! {
     UserId,
     /// One life of a host process. A node that was given up for dead comes back under a new id.
     NodeId,
+    /// A saved state of a workspace. It is looked up under the session's own prefix, so knowing one gives no access.
+    CheckpointId,
 }
 
 /// A session id as a caller typed it. Only an authorization check turns it into a `SessionId`.
@@ -98,5 +100,28 @@ impl CallKey {
         let mut bytes = [0; 16];
         hasher.finalize_xof().fill(&mut bytes);
         Self(Uuid::from_bytes(bytes))
+    }
+}
+
+/// `sha256:` and the hash of an attachment or a long output. Like a checkpoint, it opens nothing outside its session.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, TS, JsonSchema)]
+pub struct BlobId(pub String);
+
+impl BlobId {
+    /// Where the sandbox and the file tools show a session's blobs.
+    pub const DIRECTORY: &str = "/blobs";
+
+    pub fn from_hex(hex: &str) -> Self {
+        Self(format!("sha256:{hex}"))
+    }
+
+    /// `None` if the id is malformed, so that it never becomes part of a path.
+    pub fn hex(&self) -> Option<&str> {
+        let is_hash = |hex: &&str| hex.len() == 64 && hex.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+        self.0.strip_prefix("sha256:").filter(is_hash)
+    }
+
+    pub fn path(&self) -> String {
+        format!("{}/{}", Self::DIRECTORY, self.hex().unwrap_or("missing"))
     }
 }

@@ -31,6 +31,13 @@ pub fn encode<T: Serialize + ?Sized>(value: &T) -> Bytes {
     serde_json::to_vec(value).expect("protocol types always encode").into()
 }
 
+/// How deeply a value is nested.
+pub fn depth(value: &serde_json::Value) -> usize {
+    let inner =
+        value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(|fields| fields.values()));
+    inner.map(|value| 1 + depth(value)).max().unwrap_or(0)
+}
+
 /// The first `chars` characters of `text`.
 pub fn prefix(text: &str, chars: usize) -> &str {
     text.char_indices().nth(chars).map_or(text, |(end, _)| &text[..end])

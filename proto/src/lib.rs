@@ -1,6 +1,7 @@
 //! Remuda's contracts. The JSON types are the public protocol; [`grpc`] is between gateways and host nodes.
 
 pub mod calls;
+pub mod cards;
 pub mod catalog;
 #[cfg(test)]
 mod describe;
@@ -9,6 +10,7 @@ mod error;
 pub mod events;
 pub mod frames;
 pub mod grpc;
+pub mod hosts;
 mod ids;
 pub mod json;
 pub mod limits;
@@ -18,7 +20,7 @@ mod secret;
 pub mod stream;
 
 pub use error::{Error, ErrorCode};
-pub use ids::{CallKey, Epoch, NodeId, Seq, SessionId, SessionRef, Target, TenantId, UserId};
+pub use ids::{BlobId, CallKey, CheckpointId, Epoch, NodeId, Seq, SessionId, SessionRef, Target, TenantId, UserId};
 pub use secret::Secret;
 
 macro_rules_attribute::attribute_alias! {

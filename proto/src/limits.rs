@@ -4,10 +4,24 @@ pub const KIB: usize = 1024;
 pub const MIB: usize = 1024 * KIB;
 
 /// A call's HTTP body.
-pub const CALL_BYTES: usize = 16 * MIB;
+pub const CALL_BYTES: usize = 32 * MIB;
+/// An attachment, or a file put into a workspace.
+pub const UPLOAD_BYTES: usize = 100 * MIB;
 /// The text of one prompt: about half a million tokens.
 pub const PROMPT_BYTES: usize = 2 * MIB;
 pub const PROMPT_PARTS: usize = 100;
+pub const PROMPT_IMAGES: usize = 20;
+/// Other sessions that one prompt may refer to.
+pub const PROMPT_REFERENCES: usize = 5;
+/// A path, a URL, a name or a search query.
+pub const NAME_BYTES: usize = 4 * KIB;
+/// The `data` of an event that `session/emit` appends.
+pub const EMIT_BYTES: usize = 256 * KIB;
+pub const EMIT_DEPTH: usize = 64;
+/// What `session/attachment` returns. The route for blobs has no limit.
+pub const INLINE_ATTACHMENT_BYTES: usize = 16 * MIB;
+/// The answers to one question call.
+pub const ANSWER_BYTES: usize = 256 * KIB;
 /// An id that a client picks: `rpcId`, `requestId`, `streamId`.
 pub const ID_BYTES: usize = 256;
 pub const TITLE_CHARS: usize = 500;
@@ -33,3 +47,10 @@ pub const FRAME_BYTES: usize = 64 * KIB;
 pub const SOCKET_STREAMS: usize = 256;
 /// What may wait to be written to one socket before its heaviest stream is ended.
 pub const SOCKET_BACKLOG_BYTES: usize = 32 * MIB;
+
+/// How much of a file or a diff one call returns. The download routes have no limit.
+pub const READ_BYTES: usize = 2 * MIB;
+pub const DIRECTORY_ENTRIES: usize = 10_000;
+pub const SEARCH_RESULTS: usize = 20;
+pub const ALLOWED_HOSTS: usize = 1000;
+pub const GIT_CREDENTIALS: usize = 100;

@@ -4,7 +4,7 @@ use macro_rules_attribute::apply;
 use serde_json::Value;
 use uuid::Uuid;
 
-use crate::{wire, wire_enum};
+use crate::{BlobId, wire, wire_enum};
 
 #[apply(wire!)]
 pub struct Message {
@@ -65,6 +65,12 @@ pub enum Block {
         text: String,
     },
     ToolCall(ToolUse),
+    Image {
+        attachment: Attachment,
+    },
+    File {
+        attachment: Attachment,
+    },
     /// A kind of block that this version does not know. It is kept, and the model does not see it.
     #[serde(untagged)]
     #[ts(skip)]
@@ -76,6 +82,16 @@ impl Block {
     pub fn text(text: impl Into<String>) -> Self {
         Self::Text { text: text.into() }
     }
+}
+
+#[apply(wire!)]
+pub struct Attachment {
+    pub attachment_id: BlobId,
+    pub name: Option<String>,
+    pub media_type: Option<String>,
+    pub bytes: Option<u64>,
+    pub width: Option<u32>,
+    pub height: Option<u32>,
 }
 
 #[apply(wire!)]
@@ -101,6 +117,11 @@ pub struct Source {
     pub call_id: Option<String>,
     /// One line that stands for injected context.
     pub summary: Option<String>,
+    /// Other sessions that a prompt refers to.
+    pub references: Option<Vec<Reference>>,
+    pub compaction_id: Option<String>,
+    /// Tells whether instructions from the workspace have changed since they were injected.
+    pub digest: Option<String>,
 }
 
 impl Source {
@@ -109,6 +130,14 @@ impl Source {
     pub fn of(kind: &str) -> Self {
         Self { kind: kind.to_owned(), ..Self::default() }
     }
+}
+
+#[apply(wire!)]
+pub struct Reference {
+    pub session_id: String,
+    pub title: Option<String>,
+    /// That session's text when the prompt was sent. It moves to a message of its own when the prompt is claimed.
+    pub transcript: Option<String>,
 }
 
 #[apply(wire!)]

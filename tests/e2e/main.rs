@@ -2,18 +2,28 @@
 
 mod access;
 mod admission;
+mod approvals;
+mod attachments;
 mod bad_input;
 mod commands;
+mod context;
+mod egress;
+mod file_tools;
 mod history;
+mod jobs;
+mod library;
 mod ownership;
 mod providers;
 mod queue;
+mod repositories;
+mod sandbox;
 mod sockets;
 mod states;
+mod subagents;
 mod turns;
 mod up;
 
-use remuda_harness::{Cluster, Plan, Session, script};
+use remuda_harness::{Cluster, Plan, Session, script, text};
 use serde_json::{Value, json};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_remuda");
@@ -41,4 +51,34 @@ fn held_at(gate: &str) -> String {
 
 fn completed() -> Value {
     json!({"kind": "completed"})
+}
+
+fn call(name: &str, args: Value) -> Value {
+    json!({"call": name, "args": args})
+}
+
+fn bash(command: &str) -> Value {
+    call("bash", json!({"command": command}))
+}
+
+fn write(path: &str, content: &str) -> Value {
+    call("write", json!({"file_path": path, "content": content}))
+}
+
+/// A result's error code, or "ok".
+fn code(result: &Value) -> &str {
+    result["error"]["code"].as_str().unwrap_or("ok")
+}
+
+/// Waits for an approval, and returns it.
+async fn approval(state: &mut remuda_harness::Values) -> Value {
+    state.until("session/pending", |frame| frame["approvals"][0].is_object()).await["approvals"][0].clone()
+}
+
+/// Decides the next approval, and returns it.
+async fn decide(session: &Session, state: &mut remuda_harness::Values, outcome: &str) -> Value {
+    let asked = approval(state).await;
+    session.call("session/approve", json!({"approvalId": asked["approvalId"], "outcome": outcome})).await;
+    state.until("session/pending", |frame| frame["approvals"][0] != asked).await;
+    asked
 }

@@ -11,7 +11,8 @@ async fn a_stale_epochs_append_is_refused_and_fails_no_other() {
     let cluster = plan().nodes(0, 0).start().await;
     let (store, [old, new]) = (&cluster.store, [NodeId::fresh(), NodeId::fresh()]);
     let member = store.enrol("acme", "ann@acme.example", None).await.unwrap();
-    let create = async |name| store.create_session(member, CallKey::new(member.user, "test", name)).await.unwrap();
+    let create =
+        async |name| store.create_session(member, CallKey::new(member.user, "test", name), None).await.unwrap();
     let (taken, other) = (create("taken").await, create("other").await);
     for node in [old, new] {
         store.pulse().register(node, "127.0.0.1:1").await.unwrap();
@@ -29,6 +30,8 @@ async fn a_stale_epochs_append_is_refused_and_fails_no_other() {
             needs_work: false,
             summary: None,
             checkpoint: None,
+            files: None,
+            terms: vec![],
         };
         writer.append(append).await.is_ok()
     };

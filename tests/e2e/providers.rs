@@ -39,7 +39,27 @@ async fn a_stream_split_at_every_byte_with_comments_and_broken_pairs_is_read() {
 }
 
 #[tokio::test]
-async fn reasoning_goes_back_as_each_provider_demands_also_from_a_new_owner() {
+async fn calls_that_share_an_index_are_told_apart_and_bad_arguments_get_an_error() {
+    let (cluster, session) = started(plan()).await;
+    let piece = |id: &str, name: &str, arguments: &str| {
+        json!({"tool_calls": [{"index": 0, "id": id, "function": {"name": name, "arguments": arguments}}]}).to_string()
+    };
+    let pieces = [
+        piece("a", "bash", r#"{"command":"echo "#),
+        piece("", "", r#"one"}"#),
+        piece("b", "bash", r#"{"command":"echo two"}"#),
+        piece("c", "bash", "{oops"),
+    ];
+    let results = session.tools(&[json!({"raw": openai(&pieces.each_ref().map(String::as_str), "stop")})]).await;
+    assert_eq!(
+        (text(&results[0]), text(&results[1]), code(&results[2])),
+        ("one\n".into(), "two\n".into(), "INVALID_ARGUMENTS")
+    );
+    cluster.finish().await;
+}
+
+#[tokio::test]
+async fn reasoning_goes_back_as_each_provider_demands_also_from_a_new_owner_and_a_fork() {
     for (api, model, proof) in [
         ("openai", "deepseek-test", r#""reasoning_content":"Hm.""#),
         ("anthropic", "claude-test", r#""signature":"signed-"#),
@@ -53,6 +73,9 @@ async fn reasoning_goes_back_as_each_provider_demands_also_from_a_new_owner() {
         cluster.model.open("go");
         cluster.add_host(&[]).await;
         assert_eq!(tab.turn_end(1).await, completed());
+        assert!(cluster.model.received().pop().unwrap().body.to_string().contains(proof));
+        let fork = session.user.session(session.call("session/fork", json!({})).await["sessionId"].as_str().unwrap());
+        fork.tools(&[bash("true")]).await;
         assert!(cluster.model.received().pop().unwrap().body.to_string().contains(proof));
         cluster.finish().await;
     }

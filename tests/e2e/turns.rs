@@ -8,14 +8,14 @@ async fn a_prompt_streams_and_is_logged_through_either_api() {
         session.play(json!([[{"think": "Hm."}, {"words": 4, "perSecond": 100}]])).await;
         assert_eq!(tab.turn_end(1).await, completed());
         let expected = "permission/preset sandbox/mode approval/policy agent/inbox/spliced turn/start agent/inbox/spliced \
-            step/start system/message user/message session/title assistant/message step/end turn/end";
+            step/start system/message user/message session/title model/context assistant/message step/end turn/end";
         assert_eq!(tab.types().join(" "), expected);
         let reply = tab.data("assistant/message")[0];
         let blocks = json!([{"type": "reasoning", "text": "Hm."}, {"type": "text", "text": "w0 w1 w2 w3 "}]);
         assert_eq!(reply["message"]["content"], blocks);
         assert_eq!(reply["usage"]["outputTokens"], 5);
         assert!(reply["usage"]["inputTokens"].as_u64() > Some(0));
-        let outcome = json!({"kind": "committed", "eventType": "assistant/message", "seq": 10});
+        let outcome = json!({"kind": "committed", "eventType": "assistant/message", "seq": 11});
         assert_eq!(tab.ended, [(outcome, "w0 w1 w2 w3 ".to_owned())]);
         assert_eq!(tab.data("user/message")[0]["source"]["author"]["email"], "ann@acme.example");
         assert_eq!(tab.events, cluster.log(&session.id).await);

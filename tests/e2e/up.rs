@@ -63,7 +63,9 @@ async fn up_is_a_private_demo_that_stops_cleanly() {
     assert_eq!(ann.call("user/me", json!({})).await["demo"], true);
     let session = ann.create(json!({})).await;
     session.prompt("hello").await;
-    session.follow().await.until(|tab| tab.live.contains("scripted model")).await;
+    let mut tab = session.follow().await;
+    tab.until(|tab| tab.live.contains("The test passes")).await;
+    assert!(tab.texts("tool/result").iter().any(|output| output.starts_with("ok: 1 + 2 + 3")));
 
     assert_eq!(data.metadata().unwrap().permissions().mode() & 0o777, 0o700);
     let settings: toml::Table = std::fs::read_to_string(data.join("remuda.toml")).unwrap().parse().unwrap();

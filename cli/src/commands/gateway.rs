@@ -9,7 +9,7 @@ use url::Url;
 
 use crate::{
     ops,
-    settings::{Cluster, Listen, duration, public_url},
+    settings::{Cluster, Listen, Plugins, duration, public_url},
     telemetry::Logging,
 };
 
@@ -30,6 +30,8 @@ pub struct Gateway {
     #[arg(long, value_name = "TIME", default_value = "5s", value_parser = duration)]
     drain_spread: Duration,
     #[command(flatten)]
+    plugins: Plugins,
+    #[command(flatten)]
     cluster: Cluster,
     #[command(flatten)]
     pub logging: Logging,
@@ -49,6 +51,7 @@ impl Gateway {
             public_url: self.public_url,
             spread: self.drain_spread,
             demo: false,
+            plugins: self.plugins.read()?,
             listener,
             store,
             ready,

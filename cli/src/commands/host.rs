@@ -4,13 +4,13 @@ use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use remuda_host_node::Timing;
 use tokio::sync::watch;
+use url::Url;
 
 use super::data_dir::DataDir;
 use crate::{
     ops,
-    settings::{Cluster, HOW_TO_SET, Listen, ModelSettings, duration},
+    settings::{AgentSettings, Cluster, HOW_TO_SET, Listen, blob_url, duration},
     telemetry::Logging,
 };
 
@@ -28,35 +28,18 @@ pub struct Host {
     /// This node's own directory; nothing in it needs a backup
     #[arg(long, value_name = "DIR")]
     data: PathBuf,
+    /// Where files and attachments are stored, the same for every host node: file:///dir or s3://bucket/prefix
+    #[arg(long, value_name = "URL", value_parser = blob_url)]
+    blob_url: Url,
     /// On SIGTERM, how long running steps may take to finish
     #[arg(long, value_name = "TIME", default_value = "2m", value_parser = duration)]
     drain_grace: Duration,
     #[command(flatten)]
     cluster: Cluster,
     #[command(flatten)]
-    agents: Agents,
+    agents: AgentSettings,
     #[command(flatten)]
     pub logging: Logging,
-}
-
-/// How sessions are run, here and under `up`.
-#[derive(Args)]
-pub struct Agents {
-    /// How long a reply's tokens are merged before they are sent; longer costs less CPU
-    #[arg(long, value_name = "TIME", default_value = "40ms", value_parser = duration)]
-    tick: Duration,
-    /// How long a session with no work and no watcher stays loaded
-    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = duration)]
-    idle_unload: Duration,
-    #[command(flatten)]
-    pub model: ModelSettings,
-}
-
-impl Agents {
-    pub fn timing(&self, grace: Duration) -> Timing {
-        // A gateway needs a moment between loading a session and watching it.
-        Timing { tick: self.tick, idle: self.idle_unload.max(Duration::from_millis(100)), grace }
-    }
 }
 
 fn advertised(text: &str) -> Result<String, &'static str> {
@@ -70,8 +53,10 @@ impl Host {
         if self.advertise.is_none() && self.listen.0.ip().is_unspecified() {
             bail!("--listen {} is no address that a peer can dial; set --advertise", self.listen.0);
         }
-        let model = self.agents.model.resolve()?.with_context(|| format!("a host node needs a model: {HOW_TO_SET}"))?;
-        let _data = DataDir::lock(self.data)?;
+        let models =
+            self.agents.model.resolve()?.with_context(|| format!("a host node needs a model: {HOW_TO_SET}"))?;
+        let data = DataDir::lock(self.data)?;
+        let agents = self.agents.build(models, &data.path, &self.blob_url)?;
         let store = self.cluster.database.open().await?;
         let listener = self.listen.bind("--listen").await?;
         let ready = watch::Sender::new(false);
@@ -83,7 +68,7 @@ impl Host {
             timing: self.agents.timing(self.drain_grace),
             listener,
             store,
-            model,
+            agents,
             ready,
         };
         Ok(remuda_host_node::run(options, shutdown).await?)

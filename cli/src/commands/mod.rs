@@ -18,6 +18,7 @@ use crate::{
 };
 
 #[derive(Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "there is one for each process")]
 pub enum Command {
     /// Run everything on this machine: a private Postgres and Redis, a gateway and a host node
     Up(up::Up),

@@ -16,10 +16,10 @@ use remuda_store::{Store, accounts::Credential};
 use tokio::{net::TcpListener, sync::watch};
 use url::Url;
 
-use super::{admin, data_dir::DataDir, gateway::DEFAULT_LISTEN, host::Agents};
+use super::{admin, data_dir::DataDir, gateway::DEFAULT_LISTEN};
 use crate::{
     ops,
-    settings::{HOW_TO_SET, Listen, public_url},
+    settings::{AgentSettings, HOW_TO_SET, Listen, Plugins, blob_url, public_url},
     telemetry::Logging,
 };
 
@@ -43,8 +43,13 @@ pub struct Up {
     /// The address that people use, with any path prefix [default: from --listen]
     #[arg(long, value_name = "URL", value_parser = public_url)]
     public_url: Option<Url>,
+    /// Where files and attachments are stored [default: in --data]
+    #[arg(long, value_name = "URL", value_parser = blob_url)]
+    blob_url: Option<Url>,
     #[command(flatten)]
-    agents: Agents,
+    plugins: Plugins,
+    #[command(flatten)]
+    agents: AgentSettings,
     #[command(flatten)]
     pub logging: Logging,
 }
@@ -65,14 +70,19 @@ fn own_url(mut address: SocketAddr) -> Result<Url> {
 impl Up {
     pub async fn run(self) -> Result<()> {
         let shutdown = super::shutdown_signal()?;
-        let (model, scripted) = match self.agents.model.resolve()? {
-            Some(model) => (model, None),
+        let (models, scripted) = match self.agents.model.resolve()? {
+            Some(models) => (models, None),
             None => {
                 let scripted = ScriptedModel::start(ANY_PORT, false).await?;
                 (self.agents.model.scripted(&scripted.url())?, Some(scripted))
             }
         };
         let data = DataDir::lock(self.data.map_or_else(DataDir::default_path, Ok)?)?;
+        let blob_url = self
+            .blob_url
+            .or_else(|| Url::from_directory_path(data.path.join("blobs")).ok())
+            .context("bad value for --data")?;
+        let (agents, plugins) = (self.agents.build(models, &data.path, &blob_url)?, self.plugins.read()?);
         let (listener, host_listener) = (self.listen.bind("--listen").await?, TcpListener::bind(ANY_PORT).await?);
         let url = self.public_url.map_or_else(|| own_url(listener.local_addr()?), Ok)?;
 
@@ -83,7 +93,7 @@ impl Up {
         let mut redis_server = redis.start().await?;
         let (database_url, redis_url) = (postgres.url(), redis.url());
         let settings = format!(
-            "database_url = {database_url:?}\nredis_url = {redis_url:?}\nsecret = {secret:?}\npublic_url = \"{url}\"\n"
+            "database_url = {database_url:?}\nredis_url = {redis_url:?}\nsecret = {secret:?}\npublic_url = \"{url}\"\nblob_url = \"{blob_url}\"\n"
         );
         data.write(SETTINGS_FILE, &settings)?;
 
@@ -105,7 +115,7 @@ impl Up {
             // There is no other node to hand over to. The next start goes on from the log.
             timing: self.agents.timing(Duration::ZERO),
             ready: host_ready,
-            model,
+            agents,
         };
         let (public_url, demo) = (Some(url.clone()), scripted.is_some());
         let gateway = remuda_gateway::Options {
@@ -115,6 +125,7 @@ impl Up {
             secret,
             public_url,
             demo,
+            plugins,
             spread: Duration::ZERO,
             ready: gateway_ready,
         };

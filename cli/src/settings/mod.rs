@@ -1,9 +1,11 @@
 //! Settings. Each is declared once, as a flag; [`layers`] makes it a variable and a key as well.
 
+mod agents;
 mod layers;
 mod model;
 mod values;
 
+pub use agents::AgentSettings;
 use anyhow::{Context, Result};
 use clap::Args;
 pub use layers::parse;

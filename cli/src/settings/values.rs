@@ -3,6 +3,7 @@
 use std::{net::SocketAddr, str::FromStr, time::Duration};
 
 use anyhow::{Context, Result};
+use remuda_gateway::PluginFiles;
 use tokio::net::TcpListener;
 use url::Url;
 
@@ -54,4 +55,35 @@ pub fn public_url(text: &str) -> Result<Url, &'static str> {
 pub fn database_url(text: &str) -> Result<String, &'static str> {
     let known = Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "postgres" | "postgresql"));
     known.then(|| text.to_owned()).ok_or("expected a URL such as postgres://user:password@host/database")
+}
+
+pub fn size(text: &str) -> Result<u64, &'static str> {
+    let bytes = text.parse::<bytesize::ByteSize>().ok().map(|size| size.as_u64());
+    bytes.filter(|bytes| (1 << 20..1 << 50).contains(bytes)).ok_or("expected a size of at least 1MiB, such as 4GiB")
+}
+
+pub fn blob_url(text: &str) -> Result<Url, &'static str> {
+    let url = Url::from_directory_path(text).ok().or_else(|| Url::parse(text).ok());
+    url.filter(|url| matches!(url.scheme(), "file" | "s3" | "gs" | "az"))
+        .ok_or("expected file:///dir, s3://bucket/prefix, gs://… or az://…")
+}
+
+/// The page's plugins, for a gateway and for `up`.
+#[derive(clap::Args)]
+pub struct Plugins {
+    /// A directory of ES modules that extend the page
+    #[arg(long, value_name = "DIR")]
+    plugin_dir: Option<std::path::PathBuf>,
+}
+
+impl Plugins {
+    pub fn read(&self) -> Result<PluginFiles> {
+        Ok(self
+            .plugin_dir
+            .as_deref()
+            .map(PluginFiles::read)
+            .transpose()
+            .context("cannot read --plugin-dir")?
+            .unwrap_or_default())
+    }
 }

@@ -115,5 +115,7 @@ impl Client {
 }
 
 fn payload(key: &'static str, args: &impl Serialize) -> Vec<u8> {
-    Object::default().raw("args", &Object::default().field(key, args).finish()).finish().into()
+    let args =
+        if key.is_empty() { remuda_proto::json::encode(args) } else { Object::default().field(key, args).finish() };
+    Object::default().raw("args", &args).finish().into()
 }

@@ -3,11 +3,12 @@
 use remuda_proto::{
     Millis,
     events::{EndReason, InboxList},
+    projections::WorkspaceStatus,
 };
 
 use crate::{
     projections::Folds,
-    projections::turn::{ReplyEnd, Step},
+    projections::turn::{ReplyEnd, Stage, Step},
 };
 
 #[derive(Debug, PartialEq)]
@@ -17,30 +18,52 @@ pub enum Next {
     /// Claim the input that is due, and open a step.
     StartStep,
     CallModel {
-        retries: u32,
         not_before: Millis,
     },
+    /// Write the summary that was requested.
+    Compact,
     /// The open step has calls with no result.
     RunTools,
+    /// The first open call waits for a person, and the others for it.
+    AwaitPerson,
     EndStep,
+    /// Wind a cancelled turn up.
+    Stop,
     EndTurn(EndReason),
 }
 
 pub fn next(folds: &Folds) -> Next {
+    let compacts = folds.pressure.compaction.is_some();
     let Some(turn) = &folds.turn.open else {
-        return if folds.inbox.paused || folds.inbox.is_empty() { Next::Idle } else { Next::StartTurn };
+        return match folds.inbox.paused || folds.inbox.is_empty() {
+            _ if compacts => Next::Compact,
+            true => Next::Idle,
+            false => Next::StartTurn,
+        };
     };
     match (&turn.step, turn.last_reply) {
-        (Some(Step::Asking { retries, not_before }), _) => {
-            Next::CallModel { retries: *retries, not_before: *not_before }
-        }
-        (Some(Step::Acting { calls }), _) if calls.is_empty() => Next::EndStep,
-        (Some(Step::Acting { .. }), _) => Next::RunTools,
+        _ if turn.cancelled => Next::Stop,
+        (Some(Step::Asking { .. }), _) if compacts => Next::Compact,
+        (Some(Step::Asking { not_before, .. }), _) => Next::CallModel { not_before: *not_before },
+        (Some(Step::Acting { calls }), _) => match calls.first().map(|call| &call.stage) {
+            None => Next::EndStep,
+            Some(Stage::Asked(_)) => Next::AwaitPerson,
+            Some(_) => Next::RunTools,
+        },
+        // Its prompt was taken out of the queue while the workspace was got ready.
+        (None, None) if folds.inbox.is_empty() => Next::EndTurn(EndReason::Completed),
         (None, None | Some(ReplyEnd::WantsTools)) => Next::StartStep,
         (None, _) if !folds.inbox.list(InboxList::NextStep).is_empty() => Next::StartStep,
         (None, Some(ReplyEnd::OutOfTokens)) => Next::EndTurn(EndReason::MaxTokens),
         (None, Some(ReplyEnd::Done)) => Next::EndTurn(EndReason::Completed),
     }
+}
+
+/// Whether the session must have an owner even with no tab open. Waiting for a person needs none.
+pub fn needs_work(folds: &Folds) -> bool {
+    !matches!(next(folds), Next::Idle | Next::AwaitPerson)
+        || folds.jobs.running().next().is_some()
+        || folds.files.info.status == WorkspaceStatus::Cloning
 }
 
 #[cfg(test)]
@@ -67,7 +90,7 @@ mod tests {
         let mut log = Log::default();
         log.push(Body::TurnStart(TurnRef { turn: 1 }));
         log.push(Body::StepStart(STEP));
-        assert_eq!(next(&log.state), Next::CallModel { retries: 0, not_before: 0 });
+        assert_eq!(next(&log.state), Next::CallModel { not_before: 0 });
         log.push(replied("done"));
         assert_eq!(next(&log.state), Next::EndStep);
         log.push(Body::StepEnd(STEP));

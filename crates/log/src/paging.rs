@@ -23,7 +23,7 @@ impl Window {
     }
 
     pub fn offer(&mut self, seq: Seq, landmark: Landmark, bytes: usize) -> ControlFlow<()> {
-        let Extent { max_messages, turn_window, after_seq } = self.extent;
+        let Extent { max_messages, turn_window, after_seq, .. } = self.extent;
         let wide = turn_window.is_some() || after_seq.is_some();
         let most = max_messages.unwrap_or(if wide { limits::PAGE_MESSAGES } else { DEFAULT_MESSAGES });
         self.bytes += bytes;
@@ -45,7 +45,7 @@ impl Window {
                     && turn_window
                         .is_some_and(|least| self.messages >= least.min_messages && self.turns >= least.min_turns)
             }
-            Landmark::Other => false,
+            _ => false,
         };
         if full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
@@ -74,7 +74,10 @@ mod tests {
         let window = |min_messages, min_turns| Some(TurnWindow { min_messages, min_turns });
         assert_eq!(first(Extent { turn_window: window(3, 1), ..Extent::default() }, 1), Some(32));
         assert_eq!(first(Extent { turn_window: window(1, 3), ..Extent::default() }, 1), Some(28));
-        assert_eq!(first(Extent { turn_window: window(9, 1), max_messages: Some(3), after_seq: None }, 1), Some(34));
+        assert_eq!(
+            first(Extent { turn_window: window(9, 1), max_messages: Some(3), ..Extent::default() }, 1),
+            Some(34)
+        );
     }
 
     #[test]

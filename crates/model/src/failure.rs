@@ -30,11 +30,12 @@ pub struct Fault {
     pub retryable: bool,
     /// The wait that the provider asked for.
     pub retry_after: Option<Duration>,
+    refused_whole: bool,
 }
 
 impl Fault {
-    pub(crate) fn new(code: &str, message: impl Into<String>, retryable: bool) -> Self {
-        Self { failure: Failure::new(code, message), retryable, retry_after: None }
+    pub fn new(code: &str, message: impl Into<String>, retryable: bool) -> Self {
+        Self { failure: Failure::new(code, message), retryable, retry_after: None, refused_whole: false }
     }
 
     pub(crate) fn cut_off() -> Self {
@@ -58,7 +59,7 @@ impl Fault {
             body.extend_from_slice(&bytes);
         }
         let status = (!status.is_success()).then(|| status.as_u16());
-        Self { retry_after, ..Self::from_body(status, &String::from_utf8_lossy(&body)) }
+        Self { retry_after, refused_whole: true, ..Self::from_body(status, &String::from_utf8_lossy(&body)) }
     }
 
     /// `status` is `None` for an error inside a successful response.
@@ -84,7 +85,17 @@ impl Fault {
             (_, "") => "the provider gave no reason",
             _ => message,
         };
-        Self { failure: Failure { status, ..Failure::new(code, message) }, retryable, retry_after: None }
+        Self {
+            failure: Failure { status, ..Failure::new(code, message) },
+            retryable,
+            retry_after: None,
+            refused_whole: false,
+        }
+    }
+
+    /// Only a refusal of the whole request counts, since after any other fault deltas may have been sent.
+    pub(crate) fn is_about_images(&self) -> bool {
+        self.refused_whole && self.failure.message.to_lowercase().contains("image")
     }
 
     /// Makes the fault fit to be logged: without the key, and of bounded length.

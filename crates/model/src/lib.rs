@@ -2,16 +2,20 @@
 
 mod anthropic;
 mod blocks;
+mod catalog;
 mod failure;
 mod openai;
 mod text;
 
-use std::{num::NonZeroUsize, sync::Arc, time::Duration};
+use std::{borrow::Cow, collections::HashMap, num::NonZeroUsize, sync::Arc, time::Duration};
 
+pub use catalog::Catalog;
 pub use failure::Fault;
 use remuda_proto::{
+    BlobId,
+    events::ModelRef,
     limits,
-    message::{Message, Replay, Usage},
+    message::{Block, Message, Replay, Usage},
     stream::{Delta, FinishReason},
 };
 use serde::Serialize;
@@ -48,12 +52,17 @@ impl Api {
 
 #[derive(Clone)]
 pub struct Options {
+    /// The name that sessions choose it by, together with `model`.
+    pub provider: String,
     pub api: Api,
     pub url: Url,
     pub model: String,
     pub key: Option<String>,
     /// The longest reply, in tokens. Unset, an OpenAI-style provider chooses.
     pub max_tokens: Option<u32>,
+    pub context_window: u64,
+    /// Further fields of every request, such as a provider's switch for reasoning.
+    pub extra: serde_json::Map<String, Value>,
     /// How long the provider may send nothing.
     pub stall_timeout: Duration,
 }
@@ -66,7 +75,30 @@ pub struct Model {
 
 pub struct Request<'a> {
     pub messages: Vec<&'a Message>,
-    pub tools: &'a [ToolSpec],
+    pub tools: &'a [&'a ToolSpec],
+    /// In base64. An image that is not here is sent as a note that names its file.
+    pub images: HashMap<BlobId, String>,
+}
+
+impl Request<'_> {
+    /// The media type and the data of an image that the model is to see.
+    fn image<'a>(&'a self, block: &'a Block) -> Option<(&'a str, &'a str)> {
+        let Block::Image { attachment } = block else { return None };
+        Some((attachment.media_type.as_deref()?, self.images.get(&attachment.attachment_id)?))
+    }
+}
+
+/// A block as text, if it has any for the model. An attachment becomes a note that says where the tools find it.
+fn text_of(block: &Block) -> Option<Cow<'_, str>> {
+    match block {
+        // Anthropic refuses a block of white space alone.
+        Block::Text { text } if !text.trim().is_empty() => Some(text.into()),
+        Block::Image { attachment } | Block::File { attachment } => {
+            let name = attachment.name.as_deref().unwrap_or("unnamed");
+            Some(format!("<attachment name={name:?} path={:?}/>", attachment.attachment_id.path()).into())
+        }
+        _ => None,
+    }
 }
 
 #[derive(Serialize)]
@@ -106,21 +138,27 @@ impl Model {
         Ok(Self { options: Arc::new(options), http: http.build()? })
     }
 
-    pub fn provider(&self) -> &'static str {
-        self.options.api.name()
+    pub fn reference(&self) -> ModelRef {
+        ModelRef { provider: self.options.provider.clone(), model: self.options.model.clone() }
     }
 
-    pub fn name(&self) -> &str {
-        &self.options.model
+    pub fn context_window(&self) -> u64 {
+        self.options.context_window
     }
 
     /// Streams one reply into `sink`. Dropping the future ends the request.
     pub async fn complete(
         &self,
-        request: &Request<'_>,
+        mut request: Request<'_>,
         sink: &mut (dyn FnMut(Delta) + Send),
     ) -> Result<Completion, Fault> {
-        self.stream(request, Blocks::new(sink)).await.map_err(|fault| fault.without(self.options.key.as_deref()))
+        let mut result = self.stream(&request, Blocks::new(sink)).await;
+        // A model that takes no images would refuse every later request of the session too.
+        if !request.images.is_empty() && result.as_ref().is_err_and(Fault::is_about_images) {
+            request.images.clear();
+            result = self.stream(&request, Blocks::new(sink)).await;
+        }
+        result.map_err(|fault| fault.without(self.options.key.as_deref()))
     }
 
     async fn stream(&self, request: &Request<'_>, mut blocks: Blocks<'_>) -> Result<Completion, Fault> {

@@ -10,6 +10,8 @@ pub struct Conversation {
     pub prompt: String,
     /// The replies since that prompt.
     pub step: usize,
+    /// The fixed answer, if the request is for a title or a summary.
+    pub errand: Option<&'static str>,
     unanswered: Vec<String>,
 }
 
@@ -30,11 +32,16 @@ impl Conversation {
         let messages = list(&request["messages"]);
         require(messages.last().is_some_and(|last| last["role"] != "assistant"), "the last message must be an input")?;
         require(dialect == Dialect::OpenAi || request["max_tokens"].is_u64(), "max_tokens is required")?;
+        // A model named like `scripted-20000` has a context of that many bytes, and one with `blind` takes no images.
+        let (model, sent) = (text(&request["model"]), || request["messages"].to_string());
+        let most = model.strip_prefix("scripted-").and_then(|bytes| bytes.parse::<usize>().ok());
+        require(most.is_none_or(|most| sent().len() <= most), "this model's maximum context length is exceeded")?;
+        require(!model.contains("blind") || !sent().contains("base64"), "this model takes no image input")?;
         let mut this = Self::default();
         for message in messages {
             match text(&message["role"]) {
                 "tool" => this.answer(&message["tool_call_id"])?,
-                "assistant" => this.reply(message, text(&request["model"]))?,
+                "assistant" => this.reply(message, model)?,
                 "user" => this.input(&message["content"])?,
                 _ => {}
             }
@@ -68,6 +75,12 @@ impl Conversation {
         if !said.starts_with('<') {
             (self.prompt, self.step) = (said.to_owned(), 0);
         }
+        if said.starts_with("<compact-checkpoint>") {
+            // The script is gone with the prompt, so the turn just ends.
+            (self.prompt, self.step) = (format!("{}[]", crate::script::PREFIX), 0);
+        }
+        let errands = [("<title-request>", "A scripted session"), ("<compaction-request>", "A scripted summary.")];
+        self.errand = errands.into_iter().find_map(|(tag, answer)| said.starts_with(tag).then_some(answer));
         require(!said.trim().is_empty(), "text must not be empty")?;
         self.settled()
     }

@@ -104,7 +104,7 @@ fn reply(shared: Arc<Shared>, dialect: Dialect, headers: HeaderMap, body: Bytes)
     let request: Value = serde_json::from_slice(&body).unwrap_or_default();
     let conversation = Conversation::read(dialect, &request);
     if let Some(received) = &shared.received {
-        let prompt = conversation.as_ref().map(|conversation| conversation.prompt.clone()).unwrap_or_default();
+        let prompt = conversation.iter().filter(|read| read.errand.is_none()).map(|read| read.prompt.clone()).collect();
         received.lock().push(Received { headers, body: request, prompt, at });
     }
     let (conversation, mut acts) = match conversation.and_then(|read| script::acts(&read).map(|acts| (read, acts))) {

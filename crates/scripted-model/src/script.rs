@@ -60,11 +60,13 @@ pub enum Action {
 }
 
 pub(crate) fn acts(conversation: &Conversation) -> Result<Vec<Act>, String> {
-    let steps = match conversation.prompt.strip_prefix(PREFIX) {
-        Some(script) => serde_json::from_str(script),
-        None => serde_json::from_value(demo::script(&conversation.prompt)),
+    let steps = match (conversation.errand, conversation.prompt.strip_prefix(PREFIX)) {
+        (Some(answer), _) => serde_json::from_value(serde_json::json!([[{"say": answer}]])),
+        // Notes about attachments may follow the script.
+        (_, Some(script)) => Vec::deserialize(&mut serde_json::Deserializer::from_str(script)),
+        _ => serde_json::from_value(demo::script()),
     };
     let steps: Vec<Vec<Act>> = steps.map_err(|error| format!("the script cannot be read: {error}"))?;
     let done = || vec![Act { action: Action::Say { say: "Done.".to_owned(), per_second: None }, times: None }];
-    Ok(steps.into_iter().nth(conversation.step).unwrap_or_else(done))
+    Ok(steps.into_iter().nth(if conversation.errand.is_some() { 0 } else { conversation.step }).unwrap_or_else(done))
 }

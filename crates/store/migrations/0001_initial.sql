@@ -1,6 +1,7 @@
 CREATE TABLE tenants (
-    id   uuid PRIMARY KEY,
-    name text NOT NULL
+    id            uuid PRIMARY KEY,
+    name          text   NOT NULL,
+    allowed_hosts text[] NOT NULL DEFAULT '{}'
 );
 CREATE UNIQUE INDEX tenants_by_name ON tenants (lower(name));
 
@@ -29,6 +30,17 @@ CREATE TABLE credentials (
     FOREIGN KEY (tenant_id, user_id) REFERENCES members ON DELETE CASCADE
 );
 CREATE INDEX credentials_by_member ON credentials (tenant_id, user_id);
+
+CREATE TABLE git_credentials (
+    tenant_id uuid  NOT NULL,
+    user_id   uuid  NOT NULL,
+    url       text  NOT NULL,
+    username  text  NOT NULL,
+    -- A nonce, then the token under AES-256-GCM.
+    token     bytea NOT NULL,
+    PRIMARY KEY (tenant_id, user_id, url),
+    FOREIGN KEY (tenant_id, user_id) REFERENCES members ON DELETE CASCADE
+);
 
 -- A host node is alive exactly while it has a row here.
 CREATE TABLE nodes (
@@ -66,10 +78,16 @@ CREATE TABLE sessions (
     running    boolean     NOT NULL DEFAULT false,
     waiting    boolean     NOT NULL DEFAULT false,
     blank      boolean     NOT NULL DEFAULT true,
+    pinned     boolean     NOT NULL DEFAULT false,
+    archived   boolean     NOT NULL DEFAULT false,
+    -- The row stays for a while, so that every gateway and node learns of it.
+    deleted    boolean     NOT NULL DEFAULT false,
 
     UNIQUE (tenant_id, create_key)
 ) WITH (fillfactor = 80);
-CREATE INDEX sessions_by_creator ON sessions (tenant_id, creator_id, updated_at DESC, id DESC);
+CREATE INDEX sessions_by_creator ON sessions (tenant_id, creator_id, archived, pinned DESC, updated_at DESC, id DESC);
+CREATE INDEX subagents_by_root ON sessions (root_id) WHERE depth > 0;
+CREATE INDEX sessions_deleted ON sessions (changed_at) WHERE deleted;
 CREATE INDEX sessions_by_change ON sessions (changed_at);
 CREATE INDEX sessions_with_work ON sessions (root_id) WHERE needs_work;
 
@@ -98,3 +116,20 @@ CREATE TABLE checkpoints (
     seq        bigint NOT NULL,
     state      bytea  NOT NULL
 );
+
+-- The newest committed checkpoint of each root session's files.
+CREATE TABLE workspaces (
+    root_id    uuid PRIMARY KEY,
+    generation bigint NOT NULL,
+    checkpoint uuid   NOT NULL
+);
+
+-- The words of each message and title. The host cuts them, because Postgres cannot cut Chinese.
+CREATE TABLE search_terms (
+    session_id uuid     NOT NULL,
+    seq        bigint   NOT NULL,
+    terms      tsvector NOT NULL
+);
+CREATE INDEX search_terms_by_session ON search_terms (session_id);
+-- A short pending list, since the append that fills it has to empty it.
+CREATE INDEX search_terms_by_term ON search_terms USING gin (terms) WITH (gin_pending_list_limit = 128);

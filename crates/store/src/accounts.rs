@@ -130,4 +130,18 @@ impl Store {
             author: Author { id: user.to_string(), name, email },
         }))
     }
+
+    pub async fn allowed_hosts(&self, tenant: TenantId) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar("SELECT allowed_hosts FROM tenants WHERE id = $1").bind(tenant.0);
+        Ok(query.fetch_optional(&self.pool).await?.unwrap_or_default())
+    }
+
+    pub async fn set_allowed_hosts(&self, tenant: TenantId, hosts: &[String]) -> Result<()> {
+        sqlx::query("UPDATE tenants SET allowed_hosts = $2 WHERE id = $1")
+            .bind(tenant.0)
+            .bind(hosts)
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
 }

@@ -3,10 +3,13 @@
 
 pub mod accounts;
 mod connection;
+mod deletion;
 pub mod events;
+pub mod git_credentials;
 pub mod listing;
 pub mod nodes;
 mod schema;
+pub mod search;
 pub mod sessions;
 pub mod writer;
 

@@ -1,7 +1,7 @@
 //! A session's row: who may reach it, and which node owns it.
 
 use remuda_proto::{
-    CallKey, Epoch, NodeId, Seq, SessionId, Target, TenantId, UserId,
+    CallKey, CheckpointId, Epoch, NodeId, Seq, SessionId, Target, TenantId, UserId,
     events::{FORMAT_VERSION, Header},
 };
 use uuid::Uuid;
@@ -22,13 +22,18 @@ pub struct Stored {
     pub creator: Member,
     pub cursor: Seq,
     pub checkpoint: Option<(Seq, Vec<u8>)>,
+    /// Some owner has committed to it. A fork's copied events do not count.
+    pub listed: bool,
+    /// The generation and id of the files' newest checkpoint.
+    pub files: Option<(i64, CheckpointId)>,
 }
 
 macro_rules! select_located {
     () => {
         "SELECT s.id, s.root_id, n.id FROM sessions s
          JOIN sessions root ON root.id = s.root_id
-         LEFT JOIN nodes n ON n.id = root.owner_id "
+         LEFT JOIN nodes n ON n.id = root.owner_id
+         WHERE NOT root.deleted AND "
     };
 }
 
@@ -38,32 +43,72 @@ fn located((session, root, owner): (Uuid, Uuid, Option<Uuid>)) -> Located {
 
 impl Store {
     /// Makes a root session with an empty log, or finds the one that `key` made before.
-    pub async fn create_session(&self, creator: Member, key: CallKey) -> Result<SessionId> {
+    pub async fn create_session(
+        &self,
+        creator: Member,
+        key: CallKey,
+        forked_from: Option<SessionId>,
+    ) -> Result<SessionId> {
         let query = sqlx::query_scalar(
-            "INSERT INTO sessions (id, root_id, tenant_id, creator_id, create_key, created_at, updated_at)
-             VALUES ($1, $1, $2, $3, $4, $5, $5)
+            "INSERT INTO sessions (id, root_id, tenant_id, creator_id, create_key, created_at, updated_at, parent_id)
+             VALUES ($1, $1, $2, $3, $4, $5, $5, $6)
              ON CONFLICT (tenant_id, create_key) DO UPDATE SET create_key = excluded.create_key RETURNING id",
         );
         let query = query.bind(SessionId::fresh().0).bind(creator.tenant.0).bind(creator.user.0).bind(key.0);
-        Ok(SessionId(query.bind(remuda_proto::now()).fetch_one(&self.pool).await?))
+        let query = query.bind(remuda_proto::now()).bind(forked_from.map(|source| source.0));
+        Ok(SessionId(query.fetch_one(&self.pool).await?))
+    }
+
+    /// Makes a subagent's row, unless it is there.
+    pub async fn create_child(&self, parent: SessionId, child: SessionId) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT INTO sessions (id, create_key, parent_id, root_id, tenant_id, creator_id, depth, archived, created_at, updated_at)
+             SELECT $2, $2, id, root_id, tenant_id, creator_id, depth + 1, archived, $3, $3 FROM sessions WHERE id = $1 AND NOT deleted
+             ON CONFLICT DO NOTHING",
+        );
+        query.bind(parent.0).bind(child.0).bind(remuda_proto::now()).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// Copies a log's start into a fork that is still empty, all at once.
+    pub async fn seed(
+        &self,
+        fork: SessionId,
+        source: SessionId,
+        through: Seq,
+        files: Option<CheckpointId>,
+    ) -> Result<()> {
+        let query = sqlx::query(
+            "WITH fork AS (
+                 UPDATE sessions SET next_seq = $3 + 1
+                 WHERE id = $1 AND next_seq = 0 AND EXISTS (SELECT FROM events WHERE session_id = $2 AND seq = $3)
+                 RETURNING id
+             ), log AS (
+                 INSERT INTO events SELECT id, seq, landmark, body FROM fork, events WHERE session_id = $2 AND seq <= $3
+             ), terms AS (
+                 INSERT INTO search_terms SELECT id, seq, terms FROM fork, search_terms WHERE session_id = $2 AND seq <= $3
+             )
+             INSERT INTO workspaces SELECT id, 1, $4 FROM fork WHERE $4 IS NOT NULL",
+        );
+        query.bind(fork.0).bind(source.0).bind(through.0).bind(files.map(|id| id.0)).execute(&self.pool).await?;
+        Ok(())
     }
 
     /// The session, if `member` may see it.
     pub async fn find_visible(&self, member: Member, session: SessionId) -> Result<Option<Located>> {
-        let query =
-            sqlx::query_as(concat!(select_located!(), "WHERE s.id = $1 AND s.tenant_id = $2 AND s.creator_id = $3"));
+        let query = sqlx::query_as(concat!(select_located!(), "s.id = $1 AND s.tenant_id = $2 AND s.creator_id = $3"));
         let query = query.bind(session.0).bind(member.tenant.0).bind(member.user.0);
         Ok(query.fetch_optional(&self.pool).await?.map(located))
     }
 
     pub async fn locate(&self, session: SessionId) -> Result<Option<Located>> {
-        let query = sqlx::query_as(concat!(select_located!(), "WHERE s.id = $1")).bind(session.0);
+        let query = sqlx::query_as(concat!(select_located!(), "s.id = $1")).bind(session.0);
         Ok(query.fetch_optional(&self.pool).await?.map(located))
     }
 
     /// The sessions that need work and are `node`'s own or nobody's.
     pub async fn with_work(&self, node: NodeId) -> Result<Vec<Located>> {
-        let query = sqlx::query_as(concat!(select_located!(), "WHERE s.needs_work AND (n.id IS NULL OR n.id = $1)"));
+        let query = sqlx::query_as(concat!(select_located!(), "s.needs_work AND (n.id IS NULL OR n.id = $1)"));
         Ok(query.bind(node.0).fetch_all(&self.pool).await?.into_iter().map(located).collect())
     }
 
@@ -74,7 +119,7 @@ impl Store {
         let query = sqlx::query_scalar(
             "UPDATE sessions s SET owner_id = $2, epoch = s.epoch + 1
              FROM sessions seen
-             WHERE s.id = $1 AND seen.id = $1 AND s.owner_id IS NOT DISTINCT FROM seen.owner_id
+             WHERE s.id = $1 AND seen.id = $1 AND NOT s.deleted AND s.owner_id IS NOT DISTINCT FROM seen.owner_id
                AND EXISTS (SELECT FROM nodes WHERE id = $2)
                AND NOT EXISTS (SELECT FROM nodes WHERE id = seen.owner_id AND id <> $2)
              RETURNING s.epoch",
@@ -99,10 +144,17 @@ impl Store {
             next_seq: i64,
             seq: Option<i64>,
             state: Option<Vec<u8>>,
+            version: i64,
+            generation: Option<i64>,
+            checkpoint: Option<Uuid>,
         }
         let query = sqlx::query_as(
-            "SELECT s.tenant_id, s.creator_id, s.parent_id, s.depth, s.created_at, s.next_seq, c.seq, c.state
-             FROM sessions s LEFT JOIN checkpoints c ON c.session_id = s.id WHERE s.id = $1",
+            "SELECT s.tenant_id, s.creator_id, s.parent_id, s.depth, s.created_at, s.next_seq, c.seq, c.state,
+                    s.version, w.generation, w.checkpoint
+             FROM sessions s
+             LEFT JOIN checkpoints c ON c.session_id = s.id
+             LEFT JOIN workspaces w ON w.root_id = s.root_id
+             WHERE s.id = $1",
         );
         Ok(query.bind(session.0).fetch_optional(&self.pool).await?.map(|row: Row| Stored {
             header: Header {
@@ -110,7 +162,7 @@ impl Store {
                 id: session.to_string(),
                 created_at: row.created_at,
                 cwd: None,
-                is_seeded: false,
+                is_seeded: row.parent_id.is_some() && row.depth == 0,
                 delegation_depth: row.depth.unsigned_abs(),
                 parent_session: row.parent_id.map(|id| id.to_string()),
                 origin: (row.depth > 0).then(|| "subagent".to_owned()),
@@ -118,6 +170,8 @@ impl Store {
             creator: Member { tenant: TenantId(row.tenant_id), user: UserId(row.creator_id) },
             cursor: Seq(row.next_seq).previous(),
             checkpoint: row.seq.map(Seq).zip(row.state),
+            listed: row.version > 0,
+            files: row.generation.zip(row.checkpoint.map(CheckpointId)),
         }))
     }
 

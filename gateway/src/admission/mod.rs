@@ -16,7 +16,11 @@ pub use link::front_door;
 use remuda_proto::{Error, ErrorCode};
 use remuda_store::accounts::{Credential, Identity};
 
-use crate::{Gateway, http::Refusal};
+use crate::{
+    Gateway,
+    calls::{DEADLINE, within},
+    http::Refusal,
+};
 
 /// An admitted caller. Handlers reach the gateway only through one.
 #[derive(Clone)]
@@ -52,6 +56,6 @@ impl FromRequestParts<Arc<Gateway>> for Principal {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, gateway: &Arc<Gateway>) -> Result<Self, Refusal> {
-        Ok(Self::admit(gateway, &parts.headers).await?)
+        Ok(within(DEADLINE, Self::admit(gateway, &parts.headers)).await?)
     }
 }

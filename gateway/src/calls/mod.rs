@@ -1,5 +1,7 @@
 //! `POST /api/<namespace>/<method>`: the envelope around every call.
 
+mod account;
+mod listing;
 mod sessions;
 mod table;
 
@@ -26,7 +28,9 @@ use crate::{Gateway, admission::Principal, http};
 
 /// Longer than a takeover from a frozen node, so that callers do not notice one.
 pub const DEADLINE: Duration = Duration::from_secs(8);
-const BODY_TIMEOUT: Duration = Duration::from_secs(120);
+/// For calls that may first have to restore or copy a workspace.
+pub const SLOW_DEADLINE: Duration = Duration::from_secs(120);
+const BODY_TIMEOUT: Duration = Duration::from_secs(300);
 
 pub async fn serve(State(gateway): State<Arc<Gateway>>, uri: Uri, headers: HeaderMap, body: Body) -> Response {
     let mut rpc_id = String::new();
@@ -67,7 +71,7 @@ async fn run(
     }
     let call = async { handler(principal?, rpc_id.clone(), request.payload.args.get().as_bytes())?.await };
     let started = std::time::Instant::now();
-    let answer = within(DEADLINE, call).instrument(tracing::info_span!("call", method = name)).await;
+    let answer = call.instrument(tracing::info_span!("call", method = name)).await;
     let outcome = if answer.is_ok() { "ok" } else { "error" };
     metrics::histogram!("remuda_call_seconds", "method" => name, "outcome" => outcome).record(started.elapsed());
     Ok(answer)

@@ -2,48 +2,100 @@
 
 use bytes::Bytes;
 use remuda_proto::{
-    CallKey, Error, ErrorCode, Millis, SessionId,
-    calls::{Create, List, Listed, Prompt},
+    CallKey, Error, ErrorCode, Seq, Target,
+    calls::{
+        internal::{Purge, Seed},
+        *,
+    },
     catalog::Endpoint,
-    limits,
+    events::{Landmark, Repository},
+    hosts, limits,
 };
+use remuda_store::sessions::Located;
 
 use super::check_id;
-use crate::admission::Principal;
+use crate::{access::Access, admission::Principal};
+
+fn clean(Repository { git, reference }: Repository) -> Result<Repository, Error> {
+    let git = hosts::repository_url(&git).map_err(|reason| Error::invalid(format!("workspace.git: {reason}")))?;
+    let reference = reference.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
+    // Git would read these as an option or a refspec.
+    let is_odd =
+        |name: &String| name.starts_with(['-', '+']) || name.contains(|c: char| c.is_control() || " :*".contains(c));
+    if reference.as_ref().is_some_and(|name| is_odd(name) || name.len() > limits::ID_BYTES) {
+        return Err(Error::invalid("workspace.ref: expected a branch, a tag or a commit"));
+    }
+    Ok(Repository { git, reference })
+}
 
 /// The row comes first and stays unlisted until a host has written the first events, so a repeat finishes the job.
-pub async fn create(principal: Principal, rpc_id: String, args: Create) -> Result<Bytes, Error> {
+pub async fn create(principal: Principal, rpc_id: String, mut args: Create) -> Result<Bytes, Error> {
     let Principal { gateway, identity } = &principal;
     if args.tenant.as_ref().is_some_and(|name| name.trim().to_lowercase() != identity.tenant_name.to_lowercase()) {
         let message = format!("tenant: this credential is for {:?}", identity.tenant_name);
         return Err(Error::new(ErrorCode::Forbidden, message));
     }
+    args.workspace = args.workspace.map(clean).transpose()?;
     let key = match &args.session_id {
         Some(chosen) => {
             check_id("sessionId", chosen).map(|()| CallKey::new(identity.member.user, "sessionId", chosen))?
         }
         None => CallKey::new(identity.member.user, Create::NAME, &rpc_id),
     };
-    let session = gateway.store.create_session(identity.member, key).await?;
+    let session = gateway.store.create_session(identity.member, key, None).await?;
     principal.reach(&session.into()).await?.call("", &args).await
 }
 
 pub async fn prompt(principal: Principal, _: String, args: Prompt) -> Result<Bytes, Error> {
     check_id("requestId", &args.request_id)?;
-    principal.reach(&args.session_id).await?.call(&args.request_id, &args).await
+    let access = principal.reach(&args.session_id).await?;
+    Part::check(&args.content)?;
+    for part in &args.content {
+        if let Part::Session { session_id } = part {
+            principal.reach(session_id).await?;
+        }
+    }
+    access.call(&args.request_id, &args).await
 }
 
-pub async fn list(principal: Principal, args: List) -> Result<Listed, Error> {
-    let parse = |cursor: &str| -> Option<(Millis, SessionId)> {
-        let (time, id) = cursor.split_once('_')?;
-        Some((time.parse().ok()?, SessionId(id.parse().ok()?)))
+pub async fn prompt_subagent(principal: Principal, rpc_id: String, args: PromptSubagent) -> Result<Delivered, Error> {
+    let PromptSubagent { request_id, child_session_id: session_id, delivery: mode, content } = args;
+    let message_id = CallKey::new(principal.identity.member.user, Prompt::NAME, &request_id).0.to_string();
+    prompt(principal, rpc_id, Prompt { request_id, session_id, mode, content, client_time_zone: None }).await?;
+    Ok(Delivered { message_id })
+}
+
+fn check_is_root(access: &Access, verb: &str) -> Result<(), Error> {
+    let Target { session, root } = access.target();
+    (session == root)
+        .then_some(())
+        .ok_or_else(|| Error::invalid(format!("a subagent cannot be {verb} apart from its session")))
+}
+
+pub async fn fork(principal: Principal, rpc_id: String, args: Fork) -> Result<Bytes, Error> {
+    let (access, store, member) =
+        (principal.reach(&args.session_id).await?, &principal.gateway.store, principal.identity.member);
+    check_is_root(&access, "forked")?;
+    let source = access.target().session;
+    let turn_end = store.last_marked(source, Landmark::TurnEnd, args.at_seq.unwrap_or(Seq::MAX)).await?;
+    let (through, _) = turn_end.ok_or_else(|| Error::invalid("atSeq: no turn had ended by then"))?;
+    let key = CallKey::new(member.user, Fork::NAME, &format!("{source} {rpc_id}"));
+    let fork = store.create_session(member, key, Some(source)).await?;
+    principal.reach(&fork.into()).await?.call("", &Seed { source, through }).await
+}
+
+/// The mark hides the session and fences its owner at once. The answer waits until the data is gone too.
+pub async fn delete(principal: Principal, rpc_id: String, args: Delete) -> Result<Bytes, Error> {
+    let (gateway, member) = (&principal.gateway, principal.identity.member);
+    let key = CallKey::new(member.user, Delete::NAME, &format!("{} {rpc_id}", args.session_id.0));
+    let located = match gateway.store.deleted_by(member, key).await? {
+        Some(session) => Located { target: Target { session, root: session }, owner: None },
+        None => {
+            let access = principal.reach(&args.session_id).await?;
+            check_is_root(&access, "deleted")?;
+            gateway.announce(gateway.store.mark_deleted(access.target().root, key).await?);
+            access.located()
+        }
     };
-    let after =
-        args.cursor.map(|cursor| parse(&cursor).ok_or_else(|| Error::invalid("cursor: not one that a list gave")));
-    let store = &principal.gateway.store;
-    let mut items = store.list(principal.identity.member, after.transpose()?, limits::LIST_ROWS + 1).await?;
-    let more = items.len() > limits::LIST_ROWS;
-    items.truncate(limits::LIST_ROWS);
-    let next_cursor = items.last().filter(|_| more).map(|row| format!("{}_{}", row.updated_at, row.session_id));
-    Ok(Listed { items, next_cursor })
+    principal.call_any(Some(located), &Purge {}).await
 }

@@ -1,46 +1,103 @@
 //! Sends a call to the session's owner, and again to the next owner if need be.
 
 use bytes::Bytes;
+use futures_util::{Stream, StreamExt};
 use remuda_proto::{
-    CallKey, Error,
+    CallKey, Error, SessionId, Target,
+    calls::internal::Download,
     catalog::Call,
     grpc::{self, call_response},
     json,
 };
+use remuda_store::sessions::Located;
+use tonic::Status;
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 
-use crate::access::Access;
+use crate::{access::Access, admission::Principal};
 
+/// Each method tries until it gets an answer, so the caller sets the deadline. Repeats carry the same key and do no harm.
 impl Access {
-    /// Tries until it gets an answer, so the caller sets the deadline. Repeats carry the same key and do no harm.
     pub async fn call<C: Call>(&self, id: &str, args: &C) -> Result<Bytes, Error> {
-        let identity = &self.principal().identity;
+        self.upload(id, args, Bytes::new()).await
+    }
+
+    /// For a call whose result the gateway itself needs.
+    pub async fn ask<C: Call>(&self, args: &C) -> Result<C::Output, Error> {
+        serde_json::from_slice(&self.call("", args).await?).map_err(|_| Error::internal())
+    }
+
+    pub async fn upload<C: Call>(&self, id: &str, args: &C, body: Bytes) -> Result<Bytes, Error> {
+        let request = grpc::CallRequest { body, ..self.principal().request(self.target(), id, args) };
+        self.principal().send(self.located(), true, request).await
+    }
+
+    /// Only the start is tried again. If the owner dies later, the stream ends with an error.
+    pub async fn download(&self, what: &Download) -> Result<impl Stream<Item = Result<Bytes, Error>> + use<>, Error> {
+        let request = self.principal().request(self.target(), "", what);
+        let open = |mut client: grpc::Client| {
+            let request = request.clone();
+            async move {
+                let mut pieces = client.download(request).await?.into_inner();
+                Ok((pieces.message().await?.unwrap_or_default(), pieces))
+            }
+        };
+        let (first, rest) = self.principal().at_host(self.located(), true, open).await?;
+        answer(first).map(|_| rest.map(|piece| piece.map_or_else(|_| Err(Error::unavailable()), answer)))
+    }
+}
+
+impl Principal {
+    /// A call that any host node can answer. `near` says which to try first.
+    pub async fn call_any<C: Call>(&self, near: Option<Located>, args: &C) -> Result<Bytes, Error> {
+        let nowhere = SessionId::fresh();
+        let located = near.unwrap_or(Located { target: Target { session: nowhere, root: nowhere }, owner: None });
+        self.send(located, false, self.request(located.target, "", args)).await
+    }
+
+    fn request<C: Call>(&self, target: Target, id: &str, args: &C) -> grpc::CallRequest {
+        let (member, author) = (self.identity.member, &self.identity.author);
         let mut request = grpc::CallRequest {
-            target: Some(self.target().into()),
+            target: Some(target.into()),
             caller: Some(grpc::Caller {
-                tenant: Some(identity.member.tenant.0.into()),
-                user: Some(identity.member.user.0.into()),
-                name: identity.author.name.clone(),
-                email: identity.author.email.clone(),
+                tenant: Some(member.tenant.0.into()),
+                user: Some(member.user.0.into()),
+                name: author.name.clone(),
+                email: author.email.clone(),
             }),
             method: C::NAME.to_owned(),
-            key: Some(CallKey::new(identity.member.user, C::NAME, id).0.into()),
+            key: Some(CallKey::new(member.user, C::NAME, id).0.into()),
             json: json::encode(args),
-            trace: Default::default(),
+            ..Default::default()
         };
         let context = tracing::Span::current().context();
         opentelemetry::global::get_text_map_propagator(|propagator| {
             propagator.inject_context(&context, &mut request.trace)
         });
-        self.send(request).await
+        request
     }
 
-    async fn send(&self, request: grpc::CallRequest) -> Result<Bytes, Error> {
-        let (gateway, mut located) = (&self.principal().gateway, self.located());
+    async fn send(&self, located: Located, needs_owner: bool, request: grpc::CallRequest) -> Result<Bytes, Error> {
+        let call = |mut client: grpc::Client| {
+            let request = request.clone();
+            async move { client.call(request).await }
+        };
+        answer(self.at_host(located, needs_owner, call).await?.into_inner())
+    }
+
+    async fn at_host<T, F>(
+        &self,
+        mut located: Located,
+        needs_owner: bool,
+        attempt: impl Fn(grpc::Client) -> F,
+    ) -> Result<T, Error>
+    where
+        F: Future<Output = Result<T, Status>>,
+    {
+        let (gateway, session) = (&self.gateway, located.target.session);
         for tries in 0.. {
             if let Some(host) = gateway.hosts.serving(located) {
-                match host.gone.run_until_cancelled(host.client.clone().call(request.clone())).await {
-                    Some(Ok(response)) => return answer(response.into_inner()),
+                match host.gone.run_until_cancelled(attempt(host.client.clone())).await {
+                    Some(Ok(value)) => return Ok(value),
                     Some(Err(status)) if status.code() == tonic::Code::Unauthenticated => {
                         tracing::error!(reason = status.message(), "a host node refuses this gateway");
                         break;
@@ -49,8 +106,10 @@ impl Access {
                 }
             }
             gateway.hosts.pause(tries).await;
-            let session = located.target.session;
-            located = gateway.store.locate(session).await?.ok_or_else(|| Error::not_found(&session.into()))?;
+            located = match needs_owner {
+                true => gateway.store.locate(session).await?.ok_or_else(|| Error::not_found(&session.into()))?,
+                false => Located { owner: None, ..located },
+            };
         }
         Err(Error::unavailable())
     }
@@ -58,7 +117,7 @@ impl Access {
 
 fn answer(response: grpc::CallResponse) -> Result<Bytes, Error> {
     match response.result {
-        Some(call_response::Result::ValueJson(value)) => Ok(value),
+        Some(call_response::Result::Value(value)) => Ok(value),
         Some(call_response::Result::ErrorJson(error)) => {
             Err(serde_json::from_slice(&error).unwrap_or_else(|_| Error::internal()))
         }

@@ -162,6 +162,21 @@ impl Sink {
         });
     }
 
+    /// The bytes of this stream that wait to be written.
+    pub fn backlog(&self) -> usize {
+        self.stream.backlog.load(Relaxed)
+    }
+
+    /// Ends the stream after what is queued for it.
+    pub fn end(&self) {
+        self.change(|queue| {
+            if queue.close(&self.stream) {
+                let head = Bytes::from_static(br#"{"type":"end","streamId":"#);
+                queue.push(Entry { head, value: json::encode(&self.stream.id), stream: None });
+            }
+        });
+    }
+
     pub fn fail(&self, error: &Error) {
         self.change(|queue| queue.fail(&self.stream, error));
     }

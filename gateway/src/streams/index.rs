@@ -2,10 +2,9 @@
 
 use std::{collections::HashMap, convert::Infallible, sync::Arc, time::Duration};
 
-use bytes::Bytes;
 use parking_lot::Mutex;
 use remuda_bus::{Subscription, Topic};
-use remuda_proto::{frames::IndexItem, json};
+use remuda_proto::{frames::IndexItem, grpc::State, json};
 use remuda_store::{Store, accounts::Member, listing::Listing};
 use tokio::time::Instant;
 
@@ -31,7 +30,7 @@ impl Index {
         let mut members = self.0.lock();
         let watchers = members.entry(member).or_insert_with(|| {
             let topic = Topic::Index(member.tenant, member.user);
-            let hear = move |state: remuda_proto::grpc::State| index.offer(member, state.key, state.seq, || state.json);
+            let hear = move |item| index.offer(member, item);
             Watchers {
                 sinks: Vec::new(),
                 sent: HashMap::new(),
@@ -42,12 +41,11 @@ impl Index {
         watchers.sinks.push(sink);
     }
 
-    fn offer(&self, member: Member, key: String, version: i64, item: impl FnOnce() -> Bytes) {
+    fn offer(&self, member: Member, State { key, seq: version, json: item }: State) {
         if let Some(watchers) = self.0.lock().get_mut(&member)
             && watchers.sent.get(&key).is_none_or(|(sent, _)| *sent < version)
         {
             watchers.sent.insert(key, (version, Instant::now()));
-            let item = item();
             watchers.sinks.iter().for_each(|sink| sink.send([&item]));
         }
     }
@@ -62,10 +60,7 @@ impl Index {
                 let read = tokio::time::timeout(OVERLAP, store.recently_listed(checked.elapsed() + OVERLAP));
                 // The watch on the nodes reports an outage.
                 let Ok(Ok(changed)) = read.await else { continue };
-                for Listing { member, row } in changed {
-                    let (key, version) = (row.session_id.to_string(), row.version);
-                    self.offer(member, key, version, || json::encode(&IndexItem::Upsert { row: Box::new(row) }));
-                }
+                changed.into_iter().map(Listing::into_item).for_each(|(member, item)| self.offer(member, item));
             }
             checked = began;
         }

@@ -1,6 +1,7 @@
 //! The stream table.
 
 mod index;
+mod job;
 mod session;
 
 use futures_util::future::BoxFuture;
@@ -22,6 +23,7 @@ pub type Table = Named<Opener>;
 
 pub fn table() -> Table {
     Table::default()
+        .stream(job::open)
         .stream(|principal, sink, args: Follow| async move {
             let access = principal.reach(args.address.session()).await?;
             let wants = Wants::Log { extent: args.extent, live: args.assistant_stream == Some(true) };

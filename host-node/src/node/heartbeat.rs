@@ -39,6 +39,7 @@ pub async fn run(node: &Arc<Node>, address: &str, peers: watch::Sender<Vec<nodes
             }
             pulse.beat(node.id, node.sessions.running(), draining).await
         };
+        let sent = Instant::now();
         let result = beat.await;
         ready.send_replace(result.is_ok() && !draining);
         let all = match result {
@@ -53,6 +54,7 @@ pub async fn run(node: &Arc<Node>, address: &str, peers: watch::Sender<Vec<nodes
         if !all.iter().any(|peer| peer.id == node.id) {
             return;
         }
+        node.beat.send_replace(sent);
         if !healthy || last_beat.elapsed() > GAP {
             steady_since = Instant::now();
         }

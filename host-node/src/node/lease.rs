@@ -7,13 +7,25 @@ use std::{
 
 use parking_lot::Mutex;
 use remuda_proto::{Epoch, SessionId};
+use remuda_workspace::Workspace;
 use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
 
-use super::Node;
+use super::{Node, family::Family};
 
 #[derive(Default)]
 pub struct Leases(Mutex<HashMap<SessionId, Weak<Lease>>>);
+
+impl Leases {
+    pub(super) fn roots(&self) -> Vec<SessionId> {
+        self.0.lock().keys().copied().collect()
+    }
+
+    pub(super) fn revoke(&self, root: SessionId) {
+        let held = self.0.lock().get(&root).and_then(Weak::upgrade);
+        held.inspect(|lease| lease.lost.cancel());
+    }
+}
 
 /// Released when its last holder drops it.
 pub struct Lease {
@@ -22,6 +34,7 @@ pub struct Lease {
     epoch: OnceCell<Option<Epoch>>,
     /// Cancelled when the session may have another owner. Every holder then stops.
     pub lost: CancellationToken,
+    pub family: Family,
 }
 
 impl Lease {
@@ -31,7 +44,13 @@ impl Lease {
         if let Some(lease) = held.as_ref().filter(|lease| !lease.lost.is_cancelled()) {
             return lease.clone();
         }
-        let lease = Arc::new(Self { node: node.clone(), root, epoch: OnceCell::new(), lost: node.over.child_token() });
+        let lease = Arc::new(Self {
+            node: node.clone(),
+            root,
+            epoch: OnceCell::new(),
+            lost: node.over.child_token(),
+            family: Family::default(),
+        });
         leases.insert(root, Arc::downgrade(&lease));
         // `held` may be the last holder of a lost lease, and its `drop` takes this lock.
         drop(leases);
@@ -49,6 +68,15 @@ impl Lease {
             self.lost.cancel();
         }
         Ok(epoch)
+    }
+
+    /// The files, which are restored at their first use and not at the claim.
+    pub async fn workspace(&self) -> remuda_workspace::Result<Arc<Workspace>> {
+        let mut open = self.family.workspace.lock().await;
+        match &*open {
+            Some(workspace) => Ok(workspace.clone()),
+            None => Ok(open.insert(self.node.workspaces.open(self.root, self.family.head()).await?).clone()),
+        }
     }
 }
 

@@ -1,19 +1,28 @@
 //! One life of this process as a member of the cluster.
 
+mod family;
 mod heartbeat;
+mod janitor;
 mod lease;
 mod registry;
 mod sweep;
 
 use std::{ops::Deref, sync::Arc, time::Duration};
 
+pub use family::{Busy, HasJob, Rules};
 pub use lease::Lease;
 pub use registry::Running;
 use remuda_bus::Publisher;
-use remuda_model::Model;
+use remuda_egress::Guard;
+use remuda_model::Catalog;
 use remuda_proto::{NodeId, grpc::NodeKey};
-use remuda_store::{Store, writer::Writer};
-use tokio::sync::{Notify, watch};
+use remuda_store::{Store, git_credentials::Vault, nodes::LEASE, writer::Writer};
+use remuda_tools::SearchEngine;
+use remuda_workspace::Workspaces;
+use tokio::{
+    sync::{Notify, Semaphore, watch},
+    time::Instant,
+};
 use tokio_util::sync::CancellationToken;
 
 use crate::{Timing, feed::Ticker};
@@ -24,7 +33,15 @@ pub struct Shared {
     pub writer: Writer,
     pub publisher: Publisher,
     pub key: NodeKey,
-    pub model: Model,
+    pub vault: Vault,
+    pub models: Catalog,
+    pub generate_titles: bool,
+    pub workspaces: Workspaces,
+    pub guard: Arc<Guard>,
+    pub search: Option<SearchEngine>,
+    pub commands: Semaphore,
+    pub jobs: Semaphore,
+    pub longest_command: Duration,
     pub ticker: Ticker,
     pub timing: Timing,
     pub draining: CancellationToken,
@@ -39,6 +56,8 @@ pub struct Node {
     pub over: CancellationToken,
     /// Some sessions may have lost their owner.
     orphans: Notify,
+    /// When the last heartbeat that found this node alive was sent.
+    beat: watch::Sender<Instant>,
 }
 
 impl Deref for Node {
@@ -58,7 +77,13 @@ impl Node {
             leases: lease::Leases::default(),
             over: CancellationToken::new(),
             orphans: Notify::new(),
+            beat: watch::Sender::new(Instant::now()),
         })
+    }
+
+    /// Resolves while no peer can have given this node up for its silence.
+    pub async fn confirmed(&self) {
+        let _ = self.beat.subscribe().wait_for(|sent| sent.elapsed() < LEASE / 2).await;
     }
 
     /// Resolves once a drain has handed every session over, or its grace has run out.
@@ -78,6 +103,7 @@ pub async fn live(current: &watch::Sender<Arc<Node>>, address: &str, ready: &wat
         tokio::select! {
             () = heartbeat::run(&node, address, peers, ready) => {}
             never = sweep::run(&node, seen) => match never {},
+            never = janitor::run(&node) => match never {},
             () = node.drained() => {}
         }
         ready.send_replace(false);

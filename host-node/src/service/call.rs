@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use remuda_proto::{
     CallKey, Error, ErrorCode, Target,
-    calls::*,
+    calls::{internal::*, *},
     catalog::Endpoint,
     grpc::{self, call_response},
     json,
@@ -18,70 +18,118 @@ use tracing_opentelemetry::OpenTelemetrySpanExt;
 use crate::{
     history,
     node::Node,
-    session::{Caller, Session},
+    session::{COMMANDS, Caller, Handle, Session},
 };
 
+/// One call, and the session that it is for.
+pub struct Dispatch {
+    pub node: Arc<Node>,
+    pub target: Target,
+    pub body: Bytes,
+    author: Author,
+    key: CallKey,
+    json: Bytes,
+}
+
 /// An error of the method is an answer. `unavailable` is a gRPC status, on which the gateway looks for the owner again.
-pub async fn answer(node: &Arc<Node>, request: grpc::CallRequest) -> Result<grpc::CallResponse, Status> {
-    let span = tracing::info_span!("host call", method = request.method);
-    let _ = span
-        .set_parent(opentelemetry::global::get_text_map_propagator(|propagator| propagator.extract(&request.trace)));
-    let caller = request.caller.unwrap_or_default();
-    let author = Author { id: grpc::uuid(caller.user).to_string(), name: caller.name, email: caller.email };
-    let call = Dispatch {
-        node,
-        target: request.target.unwrap_or_default().into(),
-        caller: Caller { author },
-        key: CallKey(grpc::uuid(request.key)),
-        json: request.json,
-    };
-    let result = match call.route(&request.method).instrument(span).await {
-        Ok(value) => call_response::Result::ValueJson(value),
+pub fn respond(result: Result<Bytes, Error>) -> Result<grpc::CallResponse, Status> {
+    let result = match result {
+        Ok(value) => call_response::Result::Value(value),
         Err(error) if error.code == ErrorCode::Unavailable => return Err(Status::unavailable("not served here now")),
         Err(error) => call_response::Result::ErrorJson(json::encode(&error)),
     };
     Ok(grpc::CallResponse { result: Some(result) })
 }
 
-struct Dispatch<'a> {
-    node: &'a Arc<Node>,
-    target: Target,
-    caller: Caller,
-    key: CallKey,
-    json: Bytes,
+pub async fn answer(node: Arc<Node>, request: grpc::CallRequest) -> Result<grpc::CallResponse, Status> {
+    let span = tracing::info_span!("host call", method = request.method);
+    let _ = span
+        .set_parent(opentelemetry::global::get_text_map_propagator(|propagator| propagator.extract(&request.trace)));
+    let method = request.method.clone();
+    respond(Dispatch::new(node, request).route(&method).instrument(span).await)
 }
 
-impl Dispatch<'_> {
-    async fn route(self, method: &str) -> Result<Bytes, Error> {
+impl Dispatch {
+    pub fn new(node: Arc<Node>, request: grpc::CallRequest) -> Self {
+        let caller = request.caller.unwrap_or_default();
+        let author = Author { id: grpc::uuid(caller.user).to_string(), name: caller.name, email: caller.email };
+        let (target, key) = (request.target.unwrap_or_default().into(), CallKey(grpc::uuid(request.key)));
+        Self { node, target, body: request.body, author, key, json: request.json }
+    }
+
+    async fn route(&self, method: &str) -> Result<Bytes, Error> {
         match method {
             Create::NAME => self.change(Session::create).await,
-            Prompt::NAME => self.change(Session::prompt).await,
             UpdateQueue::NAME => self.change(Session::update_queue).await,
             Cancel::NAME => self.change(Session::cancel).await,
             Resume::NAME => self.change(Session::resume).await,
             Rename::NAME => self.change(Session::rename).await,
-            QueueItem::NAME => self.read(Session::queue_item).await,
+            Emit::NAME => self.change(Session::emit).await,
+            Approve::NAME => self.change(Session::approve).await,
+            Answer::NAME => self.change(Session::answer).await,
+            SetPermission::NAME => self.change(Session::set_permission).await,
+            SelectModel::NAME => self.change(Session::select_model).await,
+            ExecuteCommand::NAME => self.change(Session::execute).await,
+            KillJob::NAME => self.change(Session::kill_job).await,
+            Prompt::NAME => {
+                let mut prompt: Prompt = self.args()?;
+                let content = Box::pin(self.content(std::mem::take(&mut prompt.content))).await?;
+                self.apply(move |session, caller| session.prompt(caller, prompt, content)).await
+            }
+            QueueItem::NAME => {
+                self.with(async |args| self.session().read(|session| session.queue_item(args)).await?).await
+            }
             Page::NAME => Ok(history::page(&self.node.store, self.target.session, &self.args()?).await?),
+            GetModelCatalog::NAME => Ok(json::encode(&self.node.models.describe())),
+            ListCommands::NAME => Ok(json::encode(&COMMANDS.map(command_info))),
+            ListFiles::NAME => self.with(|args| self.list_files(args)).await,
+            FindFiles::NAME => self.with(|args| self.find_files(args)).await,
+            ReadFile::NAME => self.with(|args| self.read_file(args)).await,
+            PutFile::NAME => self.with(|args| self.put_file(args)).await,
+            GetDiff::NAME => self.with(|args| self.diff(args)).await,
+            PutAttachment::NAME => self.with(|args| self.put_attachment(args)).await,
+            GetAttachment::NAME => self.with(|args| self.attachment(args)).await,
+            ReadJob::NAME => self.with(|args| self.read_job(args)).await,
+            Seed::NAME => self.with(|args| self.seed(args)).await,
+            Purge::NAME => self.with(|args| self.purge(args)).await,
             _ => Err(Error::new(ErrorCode::UnknownEndpoint, format!("this host node has no method {method}"))),
         }
     }
 
-    fn args<C: Endpoint>(&self) -> Result<C, Error> {
-        json::decode(C::ARGS_KEY, &self.json)
+    pub fn args<C: Endpoint>(&self) -> Result<C, Error> {
+        json::decode("request", &self.json)
+    }
+
+    pub fn session(&self) -> Handle {
+        self.node.sessions.open(&self.node, self.target)
+    }
+
+    /// A call that needs no turn in the actor, or takes its own.
+    async fn with<C: Endpoint, F: Future<Output = Result<C::Output, Error>>>(
+        &self,
+        handler: impl FnOnce(C) -> F,
+    ) -> Result<Bytes, Error> {
+        Ok(json::encode(&Box::pin(handler(self.args()?)).await?))
     }
 
     async fn change<C: Endpoint>(
-        self,
+        &self,
         handler: fn(&mut Session, Caller, C) -> Result<C::Output, Error>,
     ) -> Result<Bytes, Error> {
-        let (args, caller) = (self.args()?, self.caller);
-        let session = self.node.sessions.open(self.node, self.target);
-        session.change(self.key, move |session| handler(session, caller, args).map(|value| json::encode(&value))).await
+        let args = self.args()?;
+        self.apply(move |session, caller| handler(session, caller, args)).await
     }
 
-    async fn read<C: Endpoint>(self, handler: fn(&Session, C) -> Result<C::Output, Error>) -> Result<Bytes, Error> {
-        let args = self.args()?;
-        let session = self.node.sessions.open(self.node, self.target);
-        Ok(json::encode(&session.read(move |session| handler(session, args)).await??))
+    async fn apply<T: serde::Serialize>(
+        &self,
+        handler: impl FnOnce(&mut Session, Caller) -> Result<T, Error> + Send + 'static,
+    ) -> Result<Bytes, Error> {
+        let caller = Caller { author: self.author.clone(), key: self.key };
+        self.session().change(self.key, move |session| handler(session, caller).map(|value| json::encode(&value))).await
     }
+}
+
+fn command_info((name, description, hint): (&str, &str, Option<&str>)) -> CommandInfo {
+    let input = hint.map(|hint| CommandInput { hint: hint.to_owned() });
+    CommandInfo { definition_id: name.to_owned(), name: name.to_owned(), description: description.to_owned(), input }
 }

@@ -1,11 +1,17 @@
 //! The gRPC service. It trusts the caller's identity in a request, because only the cluster's secret makes a pass.
 
 mod call;
+mod content;
+mod download;
 mod feed;
+mod files;
+mod image;
+mod job_output;
+mod lifecycle;
 
 use std::{sync::Arc, time::Duration};
 
-use futures_util::stream::BoxStream;
+use futures_util::{StreamExt, stream::BoxStream};
 use remuda_proto::grpc::{self, host_server};
 use tokio::{net::TcpListener, sync::watch};
 use tonic::{Request, Response, Status, Streaming, transport::server::TcpIncoming};
@@ -30,6 +36,7 @@ pub async fn serve(listener: TcpListener, current: watch::Receiver<Arc<Node>>) -
         .http2_keepalive_interval(Some(Duration::from_secs(5)))
         .http2_keepalive_timeout(Some(Duration::from_secs(10)))
         .max_concurrent_streams(None)
+        .initial_connection_window_size(Some(16 << 20))
         .serve_with_incoming(
             tonic::service::interceptor::InterceptedService::new(service, admit),
             TcpIncoming::from(listener).with_nodelay(Some(true)),
@@ -43,6 +50,7 @@ fn node<T>(request: &Request<T>) -> Result<Arc<Node>, Status> {
 
 #[tonic::async_trait]
 impl host_server::Host for Service {
+    type DownloadStream = BoxStream<'static, Result<grpc::CallResponse, Status>>;
     type FeedStream = BoxStream<'static, Result<grpc::FeedResponse, Status>>;
 
     async fn identify(&self, _: Request<grpc::IdentifyRequest>) -> Result<Response<grpc::IdentifyResponse>, Status> {
@@ -50,7 +58,12 @@ impl host_server::Host for Service {
     }
 
     async fn call(&self, request: Request<grpc::CallRequest>) -> Result<Response<grpc::CallResponse>, Status> {
-        call::answer(&node(&request)?, request.into_inner()).await.map(Response::new)
+        call::answer(node(&request)?, request.into_inner()).await.map(Response::new)
+    }
+
+    async fn download(&self, request: Request<grpc::CallRequest>) -> Result<Response<Self::DownloadStream>, Status> {
+        let opened = call::Dispatch::new(node(&request)?, request.into_inner()).download().await;
+        Ok(Response::new(download::announced(opened).map(call::respond).boxed()))
     }
 
     async fn feed(&self, request: Request<Streaming<grpc::FeedRequest>>) -> Result<Response<Self::FeedStream>, Status> {

@@ -13,11 +13,11 @@ const BURST: usize = 32;
 
 pub fn spawn(node: Arc<Node>, target: Target) -> Handle {
     let (handle, mut commands) = Handle::new();
-    let feed = handle.feed.clone();
+    let (feed, own) = (handle.feed.clone(), handle.clone());
     tokio::spawn(async move {
         let lease = Lease::of(&node, target.root);
         let life = async {
-            let mut session = Box::pin(Session::load(node.clone(), target, lease.clone(), feed.clone())).await?;
+            let mut session = Box::pin(Session::load(node.clone(), target, lease.clone(), own)).await?;
             session.serve(&mut commands).await
         };
         match lease.lost.run_until_cancelled(life).await {
@@ -32,22 +32,28 @@ pub fn spawn(node: Arc<Node>, target: Target) -> Handle {
 }
 
 impl Session {
+    pub fn lease(&self) -> Arc<Lease> {
+        self.lease.clone()
+    }
+
     async fn serve(&mut self, commands: &mut Receiver<Command>) -> Result<(), Stop> {
-        self.recover();
         loop {
             // Boxed, so that a session that only waits holds no room for the state of a commit.
             Box::pin(self.advance()).await?;
             let draining = self.node.draining.is_cancelled();
-            if draining && !matches!(self.model_call, Some(model_call::ModelCall::Streaming(_))) {
+            if draining && self.lease.family.is_quiet() {
                 return Box::pin(self.unload()).await;
             }
+            let (node, lease) = (self.node.clone(), self.lease.clone());
             tokio::select! {
                 Some(command) = commands.recv() => Box::pin(self.take(command, commands)).await?,
                 outcome = model_call::finished(&mut self.model_call) => self.settle_model_call(outcome),
-                () = self.node.draining.cancelled(), if !draining => {}
-                () = tokio::time::sleep(self.node.timing.idle), if !self.needs_work() => {
+                () = node.draining.cancelled(), if !draining => {}
+                () = async { Box::pin(lease.family.quiet()).await }, if draining => {}
+                () = tokio::time::sleep(node.timing.idle), if !self.needs_work() => {
                     self.context.forget();
-                    if !self.feed.is_watched() {
+                    lease.family.close_workspace();
+                    if !self.feed.is_watched() && !self.has_waiting_parent() {
                         return Box::pin(self.unload()).await;
                     }
                 }
@@ -56,9 +62,16 @@ impl Session {
     }
 
     async fn advance(&mut self) -> Result<(), Stop> {
-        self.drive();
-        self.commit().await?;
-        self.start_model_call().await
+        loop {
+            self.drive();
+            self.commit().await?;
+            self.report_to_parent();
+            let committed = self.state.cursor();
+            self.start_model_call().await?;
+            if self.state.cursor() == committed {
+                return Ok(());
+            }
+        }
     }
 
     async fn take(&mut self, first: Command, commands: &mut Receiver<Command>) -> Result<(), Stop> {
@@ -66,6 +79,10 @@ impl Session {
             match command {
                 Command::Change(change) => {
                     self.stage_call(*change).await;
+                    self.drive();
+                }
+                Command::Act(act) => {
+                    act(self);
                     self.drive();
                 }
                 Command::Read(read) => {

@@ -4,25 +4,22 @@ use bytes::Bytes;
 use remuda_bus::Topic;
 use remuda_log::State;
 use remuda_proto::{
-    CallKey, Seq,
+    CallKey, CheckpointId, Seq,
+    cards::ToolView,
     events::{Body, Event, Landmark},
-    frames::IndexItem,
     grpc::{self, item::Kind},
     json,
     limits::MIB,
 };
 use remuda_store::{
     listing::Listing,
+    search::{self, Terms},
     writer::{Append, Refused, Summary},
 };
-use tokio::sync::oneshot;
 use tracing::Instrument;
 
-use super::{
-    Session, Stop,
-    handle::{Answer, Change},
-    watch,
-};
+use super::{Session, Stop, handle::Change, watch};
+use crate::node::Rules;
 
 /// The most events that a load replays, unless the folds weigh more than those events do.
 const CHECKPOINT_EVENTS: i64 = 128;
@@ -31,7 +28,9 @@ const CHECKPOINT_EVENTS: i64 = 128;
 pub struct Staged {
     records: Vec<(Landmark, grpc::Record)>,
     calls: Vec<(CallKey, Bytes)>,
-    answers: Vec<(oneshot::Sender<Answer>, Answer)>,
+    terms: Vec<(Seq, Terms)>,
+    pub files: Option<(i64, CheckpointId)>,
+    afterwards: Vec<Box<dyn FnOnce() + Send>>,
     bytes: usize,
     checkpoint: bool,
     /// The trace of the call that caused the commit.
@@ -39,6 +38,15 @@ pub struct Staged {
 }
 
 impl Staged {
+    /// Runs once everything staged is committed, and never if it is not.
+    pub fn afterwards(&mut self, action: impl FnOnce() + Send + 'static) {
+        self.afterwards.push(Box::new(action));
+    }
+
+    pub fn show_last(&mut self, view: &ToolView) {
+        self.records.last_mut().into_iter().for_each(|(_, record)| record.view_json = json::encode(view));
+    }
+
     pub fn is_heavy(&self) -> bool {
         self.bytes > 4 * MIB
     }
@@ -55,8 +63,8 @@ pub struct Committed {
 }
 
 impl Committed {
-    pub fn new(state: &State, checkpointed: Seq) -> Self {
-        let summary = (state.cursor() > Seq::NONE).then(|| summary(state));
+    pub fn new(state: &State, checkpointed: Seq, listed: bool) -> Self {
+        let summary = listed.then(|| summary(state));
         Self { cursor: state.cursor(), summary, checkpointed, checkpoint_debt: 0 }
     }
 }
@@ -66,7 +74,7 @@ fn summary(state: &State) -> Summary {
         title: state.title.text.clone(),
         last_prompt_at: state.activity.last_prompt_at,
         running: state.turn.open.is_some(),
-        waiting: false,
+        waiting: !state.pending.is_empty(),
     }
 }
 
@@ -81,6 +89,11 @@ impl Session {
         let event_json = json::encode(&event);
         self.staged.bytes += event_json.len();
         self.staged.records.push((Landmark::of(&event), watch::record(&event, event_json)));
+        if let Body::ToolCall(call) = &event.body {
+            self.staged.show_last(&remuda_tools::call_view(call));
+        }
+        let terms = search::searchable(&event).map(|text| search::index(&text)).unwrap_or_default();
+        self.staged.terms.extend(terms.into_iter().map(|terms| (event.seq, terms)));
         self.state.apply(&event);
         self.context.remember(event);
         self.state.cursor()
@@ -97,12 +110,13 @@ impl Session {
             Ok(None) => apply(self).inspect(|result| self.staged.calls.push((key, result.clone()))),
             Err(error) => Err(error.into()),
         };
-        self.staged.answers.push((reply, answer));
+        self.staged.afterwards(|| drop(reply.send(answer)));
         self.staged.span = Some(span);
     }
 
     pub(super) async fn commit(&mut self) -> Result<(), Stop> {
-        let Staged { records, calls, answers, bytes, checkpoint, span } = std::mem::take(&mut self.staged);
+        let Staged { records, calls, terms, files, afterwards, bytes, checkpoint, span } =
+            std::mem::take(&mut self.staged);
         if !records.is_empty() || !calls.is_empty() || checkpoint {
             let before = self.committed.cursor;
             let summary = Some(summary(&self.state));
@@ -112,6 +126,8 @@ impl Session {
                 first: before.next(),
                 events: records.iter().map(|(landmark, record)| (*landmark, record.event_json.clone())).collect(),
                 calls,
+                terms,
+                files,
                 needs_work: self.needs_work(),
                 summary: summary.clone().filter(|_| summary != self.committed.summary),
                 checkpoint: self.due_checkpoint(bytes, checkpoint),
@@ -123,15 +139,22 @@ impl Session {
                 Stop::NotOwner
             })?;
             (self.committed.cursor, self.committed.summary) = (self.state.cursor(), summary);
+            self.share_rules();
             self.publish(records.into_iter().map(|(_, record)| Kind::Record(record)).collect(), before, listing);
         }
-        for (reply, answer) in answers {
-            let _ = reply.send(answer);
-        }
+        afterwards.into_iter().for_each(|action| action());
         if self.running.is_some() != self.state.turn.open.is_some() {
             self.running = self.running.is_none().then(|| self.node.sessions.count_running());
         }
         Ok(())
+    }
+
+    pub(super) fn share_rules(&self) {
+        if self.target.session == self.target.root {
+            let repository = self.state.files.info.repository.as_ref().map(|repository| repository.git.clone());
+            let (permission, allowed_hosts) = (self.state.permissions.0, self.state.pending.allowed_hosts.clone());
+            self.lease.family.set_rules(Rules { permission, repository, allowed_hosts });
+        }
     }
 
     /// Leaves a checkpoint, so that the next owner replays nothing.
@@ -159,10 +182,8 @@ impl Session {
             items.extend((!changed.is_empty()).then_some(Kind::Changed(grpc::States { states: changed })));
             self.feed.publish(&items);
         }
-        if let Some(Listing { member, row }) = listing {
-            let (key, seq) = (row.session_id.to_string(), row.version);
-            let json = json::encode(&IndexItem::Upsert { row: Box::new(row) });
-            self.node.publisher.publish(Topic::Index(member.tenant, member.user), grpc::State { key, seq, json });
+        if let Some((member, item)) = listing.map(Listing::into_item) {
+            self.node.publisher.publish(Topic::Index(member.tenant, member.user), item);
         }
     }
 }

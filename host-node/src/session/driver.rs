@@ -1,62 +1,108 @@
 //! The turn driver: asks the log what comes next, and stages it. A new owner does just the same.
 
 use remuda_log::{
-    next::{Next, next},
-    projections::title,
+    next::{self, Next, next},
+    projections::{
+        title,
+        turn::{Stage, Step},
+    },
 };
 use remuda_proto::{
     events::*,
-    message::{Block, Failure, Message, Role, Source},
+    message::{Failure, Message},
+    projections::WorkspaceStatus,
 };
 
-use super::Session;
+use super::{
+    Session,
+    briefing::{self, Briefing, Part},
+};
 
-const SYSTEM_PROMPT: &str = "You are a careful software engineer who works with a team. Several people may write in \
-    this session. Answer plainly, in Markdown, in the language of the question.";
 /// A turn that has outlived this many owners without progress may be what kills them.
 const MAX_RECOVERIES: u32 = 3;
 
 impl Session {
     pub(super) fn needs_work(&self) -> bool {
-        next(&self.state) != Next::Idle
+        next::needs_work(&self.state)
+    }
+
+    /// A draining node starts nothing new, so that the handover cuts nothing short. While a job holds the session here
+    /// in any case, its turn goes on.
+    pub(super) fn may_start(&self) -> bool {
+        !self.node.draining.is_cancelled() || self.lease.family.has_jobs()
     }
 
     /// Stages everything up to the next thing that takes time.
     pub(super) fn drive(&mut self) {
         loop {
-            let step = self.state.turn.step_ref();
+            let (before, step) = (self.state.cursor(), self.state.turn.step_ref());
+            self.drive_clone();
             match next(&self.state) {
-                Next::Idle | Next::CallModel { .. } => return,
-                // The next owner starts the step, so that the handover cuts nothing short.
-                Next::StartTurn | Next::StartStep if self.node.draining.is_cancelled() => return,
+                Next::Idle | Next::Compact | Next::AwaitPerson => {}
+                Next::StartTurn | Next::StartStep if !self.may_start() => {}
                 Next::StartTurn => drop(self.stage(Body::TurnStart(TurnRef { turn: step.turn + 1 }))),
-                Next::StartStep => self.start_step(StepRef { step: step.step + 1, ..step }),
-                Next::RunTools => self.fail_open_calls("UNKNOWN_TOOL", "There is no such tool."),
+                Next::StartStep if step.step == 0 => self.start_first_step(),
+                Next::StartStep => self.start_step(Vec::new()),
+                Next::CallModel { .. } => self.note_model(),
+                Next::RunTools => self.drive_tools(),
                 Next::EndStep => drop(self.stage(Body::StepEnd(step))),
+                Next::Stop => self.wind_up(),
                 Next::EndTurn(reason) => self.end_turn(reason),
+            }
+            if self.state.cursor() == before {
+                return;
             }
         }
     }
 
-    /// Notes that the last owner left in the middle of a step.
+    /// Notes what the last owner left unfinished. One that left at a step's boundary or in a wait left nothing.
     pub(super) fn recover(&mut self) {
-        let Some(turn) = self.state.turn.open.as_ref().filter(|turn| turn.step.is_some()) else { return };
-        if turn.recoveries >= MAX_RECOVERIES {
+        let cut_off = match self.state.turn.step() {
+            Some(Step::Asking { .. }) => true,
+            _ => self.state.turn.calls().iter().any(|call| call.stage == Stage::Started),
+        };
+        let recoveries = self.state.turn.open.as_ref().map_or(0, |turn| turn.recoveries);
+        if cut_off && recoveries >= MAX_RECOVERIES {
             let message = format!("the turn was taken over {MAX_RECOVERIES} times and made no progress");
-            return self.end_turn(EndReason::Error { error: Failure::new("RECOVERY_LIMIT", message) });
+            self.end_turn(EndReason::Error { error: Failure::new("RECOVERY_LIMIT", message) });
+        } else if cut_off {
+            self.stage(Body::TurnRecovered(TurnRef { turn: self.state.turn.count }));
         }
-        self.stage(Body::TurnRecovered(TurnRef { turn: self.state.turn.count }));
+        self.settle_lost_jobs("lost when its host node stopped", true);
     }
 
-    fn start_step(&mut self, step: StepRef) {
-        let queued = if step.step == 1 { self.claim(InboxList::NextTurn, 1) } else { Vec::new() };
-        let steering = self.claim(InboxList::NextStep, usize::MAX);
-        self.stage(Body::StepStart(step));
-        if self.state.surface.seqs().is_empty() {
-            let message = Message::new(Role::System, vec![Block::text(SYSTEM_PROMPT)], Source::of("system-prompt"));
-            self.stage(Body::SystemMessage(SystemMessage { turn: step.turn, step: step.step, message }));
+    /// The first step waits for the files. A turn whose clone fails ends with that error, and the next tries again.
+    fn start_first_step(&mut self) {
+        let files = &self.state.files;
+        match (files.info.status, files.info.repository.clone()) {
+            (WorkspaceStatus::Cloning, _) => {}
+            (WorkspaceStatus::CloneFailed, Some(repository)) if !files.failed_this_turn => {
+                self.stage(Body::WorkspaceRequested(repository));
+            }
+            (WorkspaceStatus::CloneFailed, _) => {
+                let error = Failure::new("CLONE_FAILED", files.info.reason.clone().unwrap_or_default());
+                self.start_step(Vec::new());
+                self.end_turn(EndReason::Error { error });
+            }
+            _ => self.workspace_briefing().into_iter().for_each(|parts| self.start_step(parts)),
         }
-        for message in steering.into_iter().chain(queued) {
+    }
+
+    fn start_step(&mut self, parts: Vec<Part>) {
+        let StepRef { turn, step } = self.state.turn.step_ref();
+        let step = step + 1;
+        self.note_files();
+        self.inherit_permission();
+        let queued = if step == 1 { self.claim(InboxList::NextTurn, 1) } else { Vec::new() };
+        let steering = self.claim(InboxList::NextStep, usize::MAX);
+        self.stage(Body::StepStart(StepRef { turn, step }));
+        if self.state.surface.seqs().is_empty() {
+            self.stage(Body::SystemMessage(SystemMessage { turn, step, message: self.system_message() }));
+        }
+        for mut message in self.news(parts).into_iter().chain(steering).chain(queued) {
+            for context in briefing::referenced(&mut message) {
+                self.stage(Body::UserMessage(context));
+            }
             let untitled = self.state.title.text.is_none() && message.is_human();
             let title = untitled.then(|| message.texts().find_map(title::from_text)).flatten();
             let seq = self.stage(Body::UserMessage(message));
@@ -66,7 +112,7 @@ impl Session {
         }
     }
 
-    fn claim(&mut self, target: InboxList, most: usize) -> Vec<Message> {
+    pub(super) fn claim(&mut self, target: InboxList, most: usize) -> Vec<Message> {
         let claimed: Vec<_> = self.state.inbox.list(target).iter().take(most).cloned().collect();
         if !claimed.is_empty() {
             let removed_count = Some(claimed.len());
@@ -76,29 +122,29 @@ impl Session {
         claimed
     }
 
+    /// A cancelled turn ends once its running tools have reported, so their output and their files are part of it.
+    fn wind_up(&mut self) {
+        self.interrupt_model_call();
+        self.stop_calls();
+        if self.state.turn.calls().is_empty() {
+            self.end_turn(EndReason::Aborted { reason: AbortCause { kind: "user".to_owned() } });
+        }
+    }
+
     /// Closes whatever is open, in the order that the log demands.
     pub(super) fn end_turn(&mut self, reason: EndReason) {
         let step = self.state.turn.step_ref();
-        self.fail_open_calls("CANCELLED", "The turn ended before this call ran.");
+        self.briefing = Briefing::Unread;
+        self.stop_calls();
         if self.state.turn.step().is_some() {
             self.stage(Body::StepEnd(step));
         }
-        self.stage(Body::TurnEnd(TurnEnd { turn: step.turn, reason }));
-    }
-
-    fn fail_open_calls(&mut self, code: &str, text: &str) {
-        let StepRef { turn, step } = self.state.turn.step_ref();
-        for call in self.state.turn.calls().to_vec() {
-            let (call_id, name, arguments) = (call.tool.id, call.tool.name, call.tool.arguments);
-            let logged = call.logged.unwrap_or_else(|| {
-                self.stage(Body::ToolCall(ToolCall { turn, step, call_id: call_id.clone(), name, arguments }))
-            });
-            let source = Source { call_id: Some(call_id.clone()), ..Source::of("tool") };
-            let message = Message::new(Role::Tool, vec![Block::text(text)], source);
-            let message = Message { tool_call_id: Some(call_id), is_error: Some(true), ..message };
-            let error = Some(ToolError { name: None, code: code.to_owned() });
-            let result = Body::ToolResult(ToolResult { turn, step, message, meta: None, error });
-            self.stage_with(result, |event| event.source_event_seqs = Some(vec![logged]));
+        if reason != EndReason::Completed {
+            self.abandon_compaction("the turn ended first");
         }
+        self.withdraw_idle_approvals();
+        self.note_changes();
+        self.stage(Body::TurnEnd(TurnEnd { turn: step.turn, reason }));
+        self.generate_title();
     }
 }

@@ -24,6 +24,7 @@ pub struct Change {
 /// Boxed, because a mailbox allocates room for many.
 pub enum Command {
     Change(Box<Change>),
+    Act(Box<dyn FnOnce(&mut Session) + Send>),
     Read(Box<dyn FnOnce(&Session) + Send>),
     Watch(Box<(Address, Option<Resume>)>),
 }
@@ -47,6 +48,20 @@ impl Handle {
         let span = tracing::Span::current();
         self.send(Command::Change(Box::new(Change { key, apply: Box::new(apply), reply, span })))?;
         answer.await.map_err(|_| Error::unavailable())?
+    }
+
+    /// Runs `act` in the actor, and answers after the commit. It waits for room, since its callers are few.
+    pub async fn act<T: Send + 'static>(
+        &self,
+        act: impl FnOnce(&mut Session) -> T + Send + 'static,
+    ) -> Result<T, Error> {
+        let (reply, answer) = oneshot::channel();
+        let act = |session: &mut Session| {
+            let value = act(session);
+            session.staged.afterwards(|| drop(reply.send(value)));
+        };
+        self.mailbox.send(Command::Act(Box::new(act))).await.map_err(|_| Error::unavailable())?;
+        answer.await.map_err(|_| Error::unavailable())
     }
 
     /// Reads committed state.

@@ -3,29 +3,29 @@
 use std::sync::Arc;
 
 use remuda_log::State;
-use remuda_proto::{Seq, Target, events::Event};
+use remuda_proto::{
+    Seq, Target,
+    events::{Event, Header},
+};
+use remuda_workspace::Head;
 
 use super::{
-    Session, Stop,
+    Handle, Session, Stop,
     commit::{Committed, Staged},
     context::Context,
 };
-use crate::{
-    feed::Feed,
-    node::{Lease, Node},
-};
+use crate::node::{Lease, Node};
 
 const REPLAY_EVENTS: i64 = 512;
 
 impl Session {
     /// Reads the checkpoint and the few events after it, so the cost does not grow with the log.
-    pub(super) async fn load(
-        node: Arc<Node>,
-        target: Target,
-        lease: Arc<Lease>,
-        feed: Arc<Feed>,
-    ) -> Result<Self, Stop> {
+    pub(super) async fn load(node: Arc<Node>, target: Target, lease: Arc<Lease>, handle: Handle) -> Result<Self, Stop> {
         let epoch = lease.epoch().await?.ok_or(Stop::NotOwner)?;
+        if target.session != target.root && !lease.family.knows_rules() {
+            let root = node.sessions.open(&node, Target { session: target.root, ..target });
+            root.read(|_| ()).await.map_err(|_| Stop::NotOwner)?;
+        }
         let stored = node.store.load(target.session).await?.ok_or(Stop::NotOwner)?;
         let restored = stored.checkpoint.and_then(|(seq, checkpoint)| State::restore(seq, &checkpoint));
         let mut state = restored.unwrap_or_default();
@@ -40,19 +40,35 @@ impl Session {
                 state.apply(&Event::decode(&event)?);
             }
         }
-        Ok(Self {
-            committed: Committed::new(&state, checkpointed),
-            header: stored.header,
+        lease.family.advance(stored.files.map(|(generation, checkpoint)| Head { generation, checkpoint }));
+        let is_new_fork = stored.header.is_seeded && !stored.listed && state.cursor() > Seq::NONE;
+        let mut session = Self {
+            committed: Committed::new(&state, checkpointed, stored.listed),
+            header: Header { cwd: Some(remuda_workspace::ROOT.to_owned()), ..stored.header },
+            creator: stored.creator,
+            feed: handle.feed.clone(),
             staged: Staged::default(),
             context: Context::default(),
+            briefing: Default::default(),
+            tools: Default::default(),
             model_call: None,
+            cloning: None,
+            compacting: None,
+            titling: None,
             running: None,
             node,
             target,
             lease,
             epoch,
-            feed,
+            handle,
             state,
-        })
+        };
+        session.share_rules();
+        if is_new_fork {
+            session.begin_fork()
+        } else {
+            session.recover()
+        }
+        Ok(session)
     }
 }

@@ -1,24 +1,33 @@
 //! A step's model call: starting it, and logging how it ended.
 
-use std::time::Duration;
+use std::{collections::HashMap, time::Duration};
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use remuda_log::{
     next::{Next, next},
+    projections::turn::{Step, Turn},
     reply::Reply,
 };
-use remuda_model::{Completion, Fault, Request};
+use remuda_model::{Completion, Fault, Model, Request, ToolSpec};
 use remuda_proto::{
-    Millis,
+    BlobId, Millis,
     events::*,
     frames::AttemptStart,
-    message::{Block, Failure, Message, Role, Source},
-    stream::FinishReason,
+    limits,
+    message::{Block, Failure, Message, Role, Source, Usage},
+    stream::{Delta, FinishReason},
 };
+use remuda_workspace::blobs::Blobs;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
-use super::{Session, Stop};
+use super::{Session, Stop, context::Held};
+use crate::node::Busy;
 
+/// In one step: one under pressure, and one of everything if that was not enough.
+const MAX_COMPACTIONS: u32 = 2;
+/// In base64 they stay within the 32 MB that Anthropic allows a request.
+const IMAGE_BYTES: usize = 18 << 20;
 const MAX_RETRIES: u32 = 6;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 /// A provider that asks for a longer wait fails the turn, so that people are told.
@@ -27,7 +36,10 @@ const LONGEST_WAIT: Duration = Duration::from_secs(300);
 pub enum ModelCall {
     /// Waits to retry.
     Backoff(tokio::time::Instant),
-    Streaming(AbortOnDropHandle<Result<Completion, Fault>>),
+    Streaming {
+        task: AbortOnDropHandle<Result<Completion, Fault>>,
+        _busy: Busy,
+    },
 }
 
 /// `None` when a backoff is over.
@@ -38,39 +50,99 @@ pub async fn finished(call: &mut Option<ModelCall>) -> Option<Result<Completion,
             tokio::time::sleep_until(*until).await;
             None
         }
-        Some(ModelCall::Streaming(task)) => Some(task.await.unwrap_or_else(|_| {
-            Err(Fault {
-                failure: Failure::new("INTERNAL", "the model call crashed"),
-                retryable: false,
-                retry_after: None,
-            })
-        })),
+        Some(ModelCall::Streaming { task, .. }) => {
+            Some(task.await.unwrap_or_else(|_| Err(Fault::new("INTERNAL", "the model call crashed", false))))
+        }
     }
 }
 
+/// A call that no tab watches. Returns its text.
+pub async fn ask_once(
+    model: &Model,
+    messages: Vec<&Message>,
+    tools: &[&ToolSpec],
+) -> Result<(String, Option<Usage>), Fault> {
+    let mut said = String::new();
+    let mut hear = |delta: Delta| said.push_str(if let Delta::Text { text, .. } = delta { text } else { "" });
+    let completion = model.complete(Request { messages, tools, images: HashMap::new() }, &mut hear).await?;
+    Ok((said, completion.usage))
+}
+
+/// The newest images, as far as they fit in a request.
+async fn images(blobs: &Blobs, messages: &[&Message]) -> Result<HashMap<BlobId, String>, Fault> {
+    let blocks = messages.iter().rev().flat_map(|message| &message.content);
+    let attached =
+        blocks.filter_map(
+            |block| if let Block::Image { attachment } = block { Some(&attachment.attachment_id) } else { None },
+        );
+    let (mut images, mut room) = (HashMap::new(), IMAGE_BYTES);
+    for id in attached.take(limits::PROMPT_IMAGES).collect::<Vec<_>>() {
+        match blobs.read(id).await {
+            Ok(bytes) if bytes.len() > room => break,
+            Ok(bytes) => {
+                room -= bytes.len();
+                images.insert(id.clone(), BASE64_STANDARD.encode(bytes));
+            }
+            Err(error) if error.is_missing() => {}
+            Err(_) => return Err(Fault::new("STORAGE", "an attached image cannot be fetched just now", true)),
+        }
+    }
+    Ok(images)
+}
+
 impl Session {
+    pub(super) fn model(&self) -> &Model {
+        self.node.models.resolve(self.state.model.0.next.as_ref())
+    }
+
+    /// Logs which model the coming call goes to, if that has changed.
+    pub(super) fn note_model(&mut self) {
+        let (model, context_window) = (self.model().reference(), self.model().context_window());
+        let logged = self.state.model.0.last_used.as_ref() == Some(&model)
+            && self.state.pressure.tokens.context_window == Some(context_window);
+        if !logged && !matches!(self.model_call, Some(ModelCall::Streaming { .. })) {
+            self.stage(Body::ModelContext(ModelContext { model, context_window }));
+        }
+    }
+
+    /// Starts the call for a reply or for a summary, if one is due.
     pub(super) async fn start_model_call(&mut self) -> Result<(), Stop> {
-        let (Next::CallModel { not_before, .. }, None) = (next(&self.state), &self.model_call) else { return Ok(()) };
-        if self.node.draining.is_cancelled() {
+        let due = next(&self.state);
+        let taken = self.model_call.is_some() || self.compacting.is_some();
+        if taken || !self.may_start() || !matches!(due, Next::CallModel { .. } | Next::Compact) {
             return Ok(());
         }
-        if let Ok(wait @ 1..) = u64::try_from(not_before - remuda_proto::now()) {
+        if let Next::CallModel { not_before } = due
+            && let Ok(wait @ 1..) = u64::try_from(not_before - remuda_proto::now())
+        {
             self.model_call = Some(ModelCall::Backoff(tokio::time::Instant::now() + Duration::from_millis(wait)));
             return Ok(());
         }
-        let messages = self.context.messages(&self.node.store, self.target.session, self.state.surface.seqs()).await?;
+        let held = self.context.messages(&self.node.store, self.target.session, self.state.surface.seqs()).await?;
+        match self.state.pressure.compaction.as_ref().map(|requested| requested.cause) {
+            Some(cause) => self.start_compaction(cause, held),
+            None if self.relieve_pressure(&held) => {}
+            None => self.start_reply(held),
+        }
+        Ok(())
+    }
+
+    fn start_reply(&mut self, held: Vec<Held>) {
         let (StepRef { turn, step }, started_after_seq) = (self.state.turn.step_ref(), self.state.cursor());
         let attempt_id = format!("{}:{}", self.epoch.0, started_after_seq.0);
         self.feed.begin_attempt(AttemptStart { attempt_id: attempt_id.clone(), turn, step, started_after_seq });
 
-        let (node, feed) = (self.node.clone(), self.feed.clone());
-        let span = tracing::info_span!("chat", gen_ai.request.model = node.model.name());
+        let (node, feed, model, tools, root) =
+            (self.node.clone(), self.feed.clone(), self.model().clone(), self.tool_specs(), self.target.root);
+        let span = tracing::info_span!("chat", gen_ai.request.model = model.reference().model);
         let call = async move {
-            let request = Request { messages: messages.iter().map(AsRef::as_ref).collect(), tools: &[] };
-            node.model.complete(&request, &mut |delta| feed.push(&attempt_id, delta, &node.ticker)).await
+            let messages: Vec<_> = held.iter().map(|(_, message)| message.as_ref()).collect();
+            let request =
+                Request { images: images(&node.workspaces.blobs(root), &messages).await?, messages, tools: &tools };
+            model.complete(request, &mut |delta| feed.push(&attempt_id, delta, &node.ticker)).await
         };
-        self.model_call = Some(ModelCall::Streaming(AbortOnDropHandle::new(tokio::spawn(call.instrument(span)))));
-        Ok(())
+        let task = AbortOnDropHandle::new(tokio::spawn(call.instrument(span)));
+        self.model_call = Some(ModelCall::Streaming { task, _busy: self.lease.family.busy() });
     }
 
     pub(super) fn settle_model_call(&mut self, outcome: Option<Result<Completion, Fault>>) {
@@ -113,8 +185,8 @@ impl Session {
 
     fn assistant_message(&self, attempt_id: String, reply: &Reply, content: Vec<Block>) -> AssistantMessage {
         let StepRef { turn, step } = self.state.turn.step_ref();
-        let (provider, model) = (self.node.model.provider().to_owned(), self.node.model.name().to_owned());
-        let source = Source { provider: Some(provider), model: Some(model), ..Source::of("model") };
+        let (provider, model) = self.state.model.0.last_used.clone().map(|used| (used.provider, used.model)).unzip();
+        let source = Source { provider, model, ..Source::of("model") };
         let (message, stream) = (Message::new(Role::Assistant, content, source), reply.sent().packed().to_vec());
         AssistantMessage { turn, step, message, usage: None, stream, interrupted: None, attempt_id: Some(attempt_id) }
     }
@@ -124,8 +196,19 @@ impl Session {
         self.stage(Body::AssistantAttempt(AssistantAttempt { turn, step, stream, attempt_id: Some(attempt_id) }));
     }
 
-    fn retry_or_give_up(&mut self, Fault { failure, retryable, retry_after }: Fault) {
-        let Next::CallModel { retries, .. } = next(&self.state) else { return };
+    fn retry_or_give_up(&mut self, Fault { failure, retryable, retry_after, .. }: Fault) {
+        let Some(Turn { step: Some(Step::Asking { retries, .. }), compactions, .. }) = self.state.turn.open else {
+            return;
+        };
+        if failure.code == Failure::CONTEXT_OVERFLOW && compactions < MAX_COMPACTIONS {
+            if self.state.pressure.compaction.is_none() {
+                self.stage(Body::CompactionRequested(CompactionRequested {
+                    cause: CompactionCause::Overflow,
+                    command_id: None,
+                }));
+            }
+            return;
+        }
         // Jitter keeps sessions that failed together from retrying together.
         let backoff = FIRST_BACKOFF.mul_f64(f64::from(1 << retries.min(MAX_RETRIES)) * (0.75 + fastrand::f64() / 2.0));
         let delay = retry_after.map_or(backoff, |asked| asked.max(backoff));

@@ -17,7 +17,7 @@ pub fn record(event: &Event, event_json: Bytes) -> grpc::Record {
         attempt_id: attempt_id.to_owned(),
         event_type: event.body.name().to_owned(),
     });
-    grpc::Record { seq: event.seq.0, event_json, settles }
+    grpc::Record { seq: event.seq.0, event_json, settles, view_json: Bytes::new() }
 }
 
 impl Session {
@@ -43,12 +43,18 @@ impl Session {
         if cursor == self.state.cursor() {
             return Ok(Vec::new());
         }
-        let extent = Extent { after_seq: Some(cursor), ..Extent::default() };
+        let extent = Extent { after_seq: Some(cursor), views: Some(true), ..Extent::default() };
         let slice = history::slice(&self.node.store, self.target.session, self.state.cursor(), extent).await?;
         if slice.after != cursor {
             return Ok(vec![Kind::Behind(grpc::Nothing {})]);
         }
-        slice.events.into_iter().map(|json| Ok(Kind::Record(record(&Event::decode(&json)?, json.into())))).collect()
+        let item = |(json, view): (Vec<u8>, Option<Bytes>)| {
+            Ok(Kind::Record(grpc::Record {
+                view_json: view.unwrap_or_default(),
+                ..record(&Event::decode(&json)?, json.into())
+            }))
+        };
+        slice.events.into_iter().map(item).collect()
     }
 
     pub(super) fn states_after(&self, after: Seq) -> Vec<grpc::State> {

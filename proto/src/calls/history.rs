@@ -2,16 +2,18 @@
 
 use macro_rules_attribute::apply;
 
-use crate::{Millis, Seq, SessionId, SessionRef, events::Event, frames::Projections, wire, wire_enum};
+use crate::{Millis, Seq, SessionId, SessionRef, cards::ToolView, events::Event, frames::Projections, wire, wire_enum};
 
 #[apply(wire!)]
 #[derive(Default)]
 pub struct List {
     /// The `nextCursor` of the page before.
     pub cursor: Option<String>,
+    /// List the archived sessions instead of the others.
+    pub archived: Option<bool>,
 }
 
-/// Newest first.
+/// Pinned first, then newest first.
 #[apply(wire!)]
 pub struct Listed {
     pub items: Vec<Row>,
@@ -32,6 +34,9 @@ pub struct Row {
     pub waiting: bool,
     /// Nobody has prompted it yet.
     pub blank: bool,
+    pub pinned: bool,
+    pub archived: bool,
+    /// What it was forked from, or with `origin: "subagent"`, what started it.
     pub parent_session_id: Option<SessionId>,
     pub origin: Option<String>,
     /// Holds `title`.
@@ -66,7 +71,7 @@ impl From<SessionId> for Address {
     }
 }
 
-/// How far back a page or a snapshot reaches.
+/// How far back a page or a snapshot reaches, and what it holds.
 #[apply(wire!)]
 #[derive(Copy, Default, Eq)]
 pub struct Extent {
@@ -76,6 +81,8 @@ pub struct Extent {
     pub turn_window: Option<TurnWindow>,
     /// Give only later events, if they fit. The answer then says `resumed`.
     pub after_seq: Option<Seq>,
+    /// Add a `view` to each tool event's record.
+    pub views: Option<bool>,
 }
 
 #[apply(wire!)]
@@ -108,4 +115,53 @@ pub struct Records {
 #[apply(wire!)]
 pub struct EventRecord {
     pub event: Event,
+    pub view: Option<ToolView>,
+}
+
+/// Finds the messages and titles that hold every word of the query, or in Chinese, Japanese and Korean, every pair of
+/// neighbouring characters. The last word may be unfinished.
+#[apply(wire!)]
+pub struct Search {
+    pub query: String,
+}
+
+/// The newest hit of each session, most recently prompted session first.
+#[apply(wire!)]
+pub struct Found {
+    pub items: Vec<Hit>,
+    pub has_more: bool,
+}
+
+#[apply(wire!)]
+pub struct Hit {
+    pub session_id: SessionId,
+    pub seq: Seq,
+    pub snippet: String,
+    pub row: Row,
+}
+
+#[apply(wire!)]
+pub struct Pin {
+    pub session_id: SessionRef,
+    pub pinned: bool,
+}
+
+#[apply(wire!)]
+pub struct Archive {
+    pub session_id: SessionRef,
+    pub archived: bool,
+}
+
+/// Removes a session with its subagents, files and attachments, for good. Its forks stay.
+#[apply(wire!)]
+pub struct Delete {
+    pub session_id: SessionRef,
+}
+
+/// Copies the log and the files as they were at the end of a turn.
+#[apply(wire!)]
+pub struct Fork {
+    pub session_id: SessionRef,
+    /// The last turn that ended at or before this seq; by default the newest.
+    pub at_seq: Option<Seq>,
 }

@@ -1,10 +1,15 @@
 //! The arguments and results of calls.
 
 mod account;
+mod agent;
+mod files;
 mod history;
+pub mod internal;
 mod session;
 
 pub use account::*;
+pub use agent::*;
+pub use files::*;
 pub use history::*;
 use macro_rules_attribute::apply;
 pub use session::*;

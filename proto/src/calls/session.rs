@@ -2,7 +2,12 @@
 
 use macro_rules_attribute::apply;
 
-use crate::{Error, Seq, SessionId, SessionRef, events::Permission, frames::QueueEntry, limits, wire, wire_enum};
+use crate::{
+    Error, Seq, SessionId, SessionRef,
+    events::{ModelRef, Permission, Repository},
+    frames::QueueEntry,
+    limits, wire, wire_enum,
+};
 
 /// Unknown fields are refused, so that a misspelt `permission` cannot pass for the default.
 #[apply(wire!)]
@@ -14,6 +19,9 @@ pub struct Create {
     /// The name of the tenant that the caller signed in to.
     pub tenant: Option<String>,
     pub permission: Option<Permission>,
+    /// Without it, the workspace is empty.
+    pub workspace: Option<Repository>,
+    pub model: Option<ModelRef>,
     /// Sent by dsh's clients, and ignored, as are `cwd` and `agentPreset`.
     pub workspace_id: Option<String>,
     pub cwd: Option<String>,
@@ -49,24 +57,62 @@ pub enum PromptMode {
 #[apply(wire_enum!)]
 #[serde(tag = "type")]
 pub enum Part {
-    Text { text: String },
+    Text {
+        text: String,
+    },
+    /// PNG, JPEG, GIF or WebP, in base64. A large one is scaled down.
+    Image {
+        media_type: Option<String>,
+        data: String,
+        name: Option<String>,
+    },
+    /// From `POST /api/session/uploadFileBinary`.
+    File {
+        receipt_id: String,
+    },
+    /// Shows the agent another session's conversation. The author must be able to see it.
+    Session {
+        session_id: SessionRef,
+    },
 }
 
 impl Part {
     /// Refuses a prompt that is empty or past a limit.
     pub fn check(parts: &[Self]) -> Result<(), Error> {
-        if parts.len() > limits::PROMPT_PARTS {
-            return Err(Error::too_large(format!("content: at most {} parts", limits::PROMPT_PARTS)));
+        let count = |holds: fn(&Self) -> bool| parts.iter().filter(|part| holds(part)).count();
+        let text_bytes = parts.iter().map(|part| if let Self::Text { text } = part { text.len() } else { 0 }).sum();
+        for (amount, limit, what) in [
+            (parts.len(), limits::PROMPT_PARTS, "parts"),
+            (text_bytes, limits::PROMPT_BYTES, "bytes of text"),
+            (count(|part| matches!(part, Self::Image { .. })), limits::PROMPT_IMAGES, "images"),
+            (count(|part| matches!(part, Self::Session { .. })), limits::PROMPT_REFERENCES, "sessions"),
+        ] {
+            if amount > limit {
+                return Err(Error::too_large(format!("content: at most {limit} {what}")));
+            }
         }
-        let texts = || parts.iter().map(|Self::Text { text }| text);
-        if texts().map(String::len).sum::<usize>() > limits::PROMPT_BYTES {
-            return Err(Error::too_large(format!("content: at most {} bytes of text", limits::PROMPT_BYTES)));
-        }
-        if texts().all(|text| text.trim().is_empty()) {
-            return Err(Error::invalid("content: the prompt is empty"));
-        }
-        Ok(())
+        let says_something = |part: &Self| match part {
+            Self::Text { text } => !text.trim().is_empty(),
+            Self::Image { .. } | Self::File { .. } => true,
+            Self::Session { .. } => false,
+        };
+        parts.iter().any(says_something).then_some(()).ok_or_else(|| Error::invalid("content: the prompt is empty"))
     }
+}
+
+/// `session/prompt` for a subagent, as dsh spells it.
+#[apply(wire!)]
+pub struct PromptSubagent {
+    pub request_id: String,
+    pub child_session_id: SessionRef,
+    #[serde(default)]
+    pub delivery: PromptMode,
+    pub content: Vec<Part>,
+}
+
+#[apply(wire!)]
+pub struct Delivered {
+    pub message_id: String,
 }
 
 #[apply(wire!)]
@@ -81,7 +127,10 @@ pub struct UpdateQueue {
 pub enum QueueAction {
     Remove,
     Steer,
-    Edit { content: Vec<Part> },
+    /// Replaces the text. Attachments and references stay.
+    Edit {
+        content: Vec<Part>,
+    },
 }
 
 #[apply(wire!)]
@@ -114,5 +163,20 @@ pub struct Rename {
 #[apply(wire!)]
 pub struct Renamed {
     pub title: String,
+    pub seq: Seq,
+}
+
+/// Appends a plugin's or an integration's own event. It is ignorable, and the model never sees it.
+#[apply(wire!)]
+pub struct Emit {
+    pub session_id: SessionRef,
+    /// Starts with `x-`, such as `x-review/progress`.
+    pub r#type: String,
+    #[ts(type = "Record<string, unknown>")]
+    pub data: serde_json::Map<String, serde_json::Value>,
+}
+
+#[apply(wire!)]
+pub struct Emitted {
     pub seq: Seq,
 }

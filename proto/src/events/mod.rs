@@ -1,13 +1,17 @@
 //! The log: a header and its events, in the format of dsh 0.2 (format 4).
 
-mod data;
+mod context;
+mod turns;
+mod work;
 
-pub use data::*;
+pub use context::*;
 use macro_rules_attribute::apply;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, value::RawValue};
 use ts_rs::TS;
+pub use turns::*;
+pub use work::*;
 
 use crate::{Millis, Seq, message::Message, wire, wire_enum};
 
@@ -113,12 +117,40 @@ bodies! {
         "tool/call" => ToolCall(ToolCall),
         "tool/result" => ToolResult(ToolResult),
         "session/title" => Title(Title),
+        "session/end-seed" => EndSeed(EndSeed),
+        "approval/asked" => ApprovalAsked(ApprovalAsked),
+        "approval/decided" => ApprovalDecided(ApprovalDecided),
+        "job/registered" => JobRegistered(Job),
+        "job/settled" => JobSettled(JobSettled),
+        "todo/write" => TodoWrite(TodoWrite),
+        "subagent/catalog" => SubagentCatalog(SubagentCatalog),
+        "subagent/descriptor" => SubagentDescriptor(SubagentDescriptor),
+        "workspace/changes" => WorkspaceChanges(WorkspaceChanges),
+        "command/run" => CommandRun(CommandRun),
+        "command/done" => CommandDone(CommandDone),
+        "compaction/start" => CompactionStart(CompactionRef),
+        "compaction/summary" => CompactionSummary(CompactionSummary),
+        "compaction/end" => CompactionEnd(CompactionRef),
     }
     own {
         "queue/paused" => QueuePaused(Actor),
         "queue/resumed" => QueueResumed(Actor),
         "model/retry" => ModelRetry(ModelRetry),
+        "model/chosen" => ModelChosen(ModelChosen),
+        "model/context" => ModelContext(ModelContext),
         "turn/recovered" => TurnRecovered(TurnRef),
+        "turn/cancelled" => TurnCancelled(Actor),
+        "tool/started" => ToolStarted(ToolStarted),
+        "question/asked" => QuestionAsked(QuestionAsked),
+        "question/answered" => QuestionAnswered(QuestionAnswered),
+        "job/stopping" => JobStopping(JobStopping),
+        "workspace/requested" => WorkspaceRequested(Repository),
+        "workspace/cloned" => WorkspaceCloned(WorkspaceCloned),
+        "workspace/clone-failed" => WorkspaceCloneFailed(Notice),
+        "workspace/saved" => WorkspaceSaved(WorkspaceSaved),
+        "workspace/waiting" => WorkspaceWaiting(Notice),
+        "compaction/requested" => CompactionRequested(CompactionRequested),
+        "compaction/failed" => CompactionFailed(Notice),
     }
 }
 
@@ -177,24 +209,33 @@ impl<'de> Deserialize<'de> for Event {
     }
 }
 
-/// What paging needs to know of an event. It is stored beside the body, so that a page is cut without reading any.
+/// What is worth finding an event by. It is stored beside the body, so that a page is cut without reading any.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Landmark {
     Other = 0,
     Message = 1,
     TurnStart = 2,
+    TurnEnd = 3,
+    Tool = 4,
+    Saved = 5,
+    Changes = 6,
 }
 
 impl Landmark {
     pub fn of(event: &Event) -> Self {
         match event.body {
-            Body::TurnStart(_) => Self::TurnStart,
             Body::UserMessage(_) | Body::AssistantMessage(_) => Self::Message,
+            Body::TurnStart(_) => Self::TurnStart,
+            Body::TurnEnd(_) => Self::TurnEnd,
+            Body::ToolCall(_) | Body::ToolResult(_) => Self::Tool,
+            Body::WorkspaceSaved(_) => Self::Saved,
+            Body::WorkspaceChanges(_) => Self::Changes,
             _ => Self::Other,
         }
     }
 
     pub fn from_stored(code: i16) -> Self {
-        [Self::Message, Self::TurnStart].into_iter().find(|mark| *mark as i16 == code).unwrap_or(Self::Other)
+        let all = [Self::Message, Self::TurnStart, Self::TurnEnd, Self::Tool, Self::Saved, Self::Changes];
+        all.into_iter().find(|mark| *mark as i16 == code).unwrap_or(Self::Other)
     }
 }

@@ -118,6 +118,8 @@ impl Cluster {
             ("REMUDA_SECRET", SECRET),
             ("REMUDA_MODEL_URL", &self.model.url()),
             ("REMUDA_MODEL", "scripted"),
+            ("REMUDA_GENERATE_TITLES", "false"),
+            ("REMUDA_BLOB_URL", &format!("file://{}/blobs", self.dir.path().display())),
             ("REMUDA_LISTEN", "127.0.0.1:0"),
             ("REMUDA_OPS_LISTEN", "127.0.0.1:0"),
             ("REMUDA_LOG_FORMAT", "json"),

@@ -1,19 +1,23 @@
 //! Starts real clusters of the built binary, with their own Postgres and Redis, and checks what they leave behind.
 
 mod cluster;
+mod git;
 pub mod log_rules;
 mod process;
 mod proxy;
+mod site;
 mod tab;
 mod user;
 
 use std::time::Duration;
 
 pub use cluster::{Cluster, Plan, SECRET};
+pub use git::{GitServer, git};
 pub use process::{Process, cpu_time, resident_bytes};
 pub use proxy::{Flow, Proxy};
 pub use rustix::process::Signal;
-pub use tab::{Tab, Values};
+pub use site::Site;
+pub use tab::{Tab, Values, text};
 pub use user::{Session, User, remote, script};
 
 /// Far above what any step needs, so that only a hang reaches it.

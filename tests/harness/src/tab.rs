@@ -22,6 +22,8 @@ pub struct Tab {
     items: Items<Value>,
     pub snapshot: Value,
     pub events: Vec<Value>,
+    /// Of the events that came after the snapshot.
+    pub views: Vec<Value>,
     /// The text of the open attempt, baseline included.
     pub live: String,
     /// How each attempt ended, with the text that this tab had seen of it.
@@ -48,6 +50,7 @@ impl Tab {
             attempt: active["nextIndex"].as_u64().map(|index| (active["attemptId"].clone(), index)),
             revision: snapshot["assistantStream"]["revision"].as_u64().unwrap(),
             ended: Vec::new(),
+            views: Vec::new(),
             items,
             snapshot,
             events,
@@ -63,6 +66,7 @@ impl Tab {
             self.cursor += 1;
             assert_eq!(item["event"]["seq"], self.cursor);
             self.events.push(item["event"].clone());
+            self.views.extend(item.get("view").cloned());
             return Ok(());
         }
         let frame = &item["frame"];
@@ -122,12 +126,21 @@ impl Tab {
 
     /// The text of each message in events of this type.
     pub fn texts(&self, kind: &str) -> Vec<String> {
-        let text = |data: &Value| {
-            let blocks = list(&data.get("message").unwrap_or(data)["content"]).iter();
-            blocks.filter(|block| block["type"] == "text").map(|block| block["text"].as_str().unwrap()).collect()
-        };
         self.data(kind).into_iter().map(text).collect()
     }
+
+    /// The `data` of each tool result, in the order of the calls.
+    pub fn results(&self) -> Vec<Value> {
+        let mut results: Vec<_> = self.events.iter().filter(|event| event["type"] == "tool/result").collect();
+        results.sort_by_key(|result| result["sourceEventSeqs"][0].as_i64());
+        results.into_iter().map(|result| result["data"].clone()).collect()
+    }
+}
+
+/// The text of a message, or of the message in an event's `data`.
+pub fn text(data: &Value) -> String {
+    let blocks = list(&data.get("message").unwrap_or(data)["content"]).iter();
+    blocks.filter(|block| block["type"] == "text").map(|block| block["text"].as_str().unwrap()).collect()
 }
 
 /// A watcher of `session/state`.

@@ -38,7 +38,11 @@ impl User {
 
     /// The result, or the error as JSON.
     pub async fn try_call(&self, method: &str, args: Value) -> Result<Value, Value> {
-        let key = if method == "session/list" { "_request" } else { "request" };
+        let key = match method {
+            "session/list" => "_request",
+            "commands/list" | "commands/execute" => "",
+            _ => "request",
+        };
         soon(method, self.client.call_named(method, key, &args)).await.map_err(remote)
     }
 
@@ -105,6 +109,62 @@ impl Session {
 
     pub async fn play(&self, steps: Value) {
         self.prompt(&script(steps)).await;
+    }
+
+    /// Has the model make these calls in one reply, and returns each one's `tool/result` in the order of the calls.
+    pub async fn tools(&self, calls: &[Value]) -> Vec<Value> {
+        let mut tab = self.follow_with(json!({"afterSeq": self.last_seq().await})).await;
+        self.play(json!([calls])).await;
+        assert_eq!(tab.nth(1, "turn/end").await["reason"], json!({"kind": "completed"}));
+        tab.results()
+    }
+
+    /// The text of one call's result.
+    pub async fn tool(&self, name: &str, args: Value) -> String {
+        crate::text(&self.tools(&[json!({"call": name, "args": args})]).await[0])
+    }
+
+    pub async fn bash(&self, command: &str) -> String {
+        self.tool("bash", json!({"command": command})).await
+    }
+
+    pub async fn last_seq(&self) -> Value {
+        self.page(json!({"maxMessages": 1})).await["records"].as_array().unwrap().last().unwrap()["event"]["seq"]
+            .clone()
+    }
+
+    /// A plain route. The error is the one in the body.
+    pub async fn transfer(
+        &self,
+        method: reqwest::Method,
+        route: &str,
+        query: &[(&str, &str)],
+        body: Vec<u8>,
+    ) -> Result<Vec<u8>, Value> {
+        let query = url::form_urlencoded::Serializer::new(String::new())
+            .append_pair("sessionId", &self.id)
+            .extend_pairs(query)
+            .finish();
+        let response =
+            soon(route, self.user.client.request(method, &format!("{route}?{query}")).body(body).send()).await.unwrap();
+        let (status, body) = (response.status(), response.bytes().await.unwrap());
+        if status.is_success() {
+            Ok(body.into())
+        } else {
+            Err(serde_json::from_slice::<Value>(&body).unwrap()["error"].take())
+        }
+    }
+
+    pub async fn download(&self, route: &str, query: &[(&str, &str)]) -> Vec<u8> {
+        self.transfer(reqwest::Method::GET, route, query, Vec::new()).await.unwrap()
+    }
+
+    pub async fn get(&self, path: &str) -> Vec<u8> {
+        self.download("workspace.file", &[("path", path)]).await
+    }
+
+    pub async fn put(&self, path: &str, bytes: impl Into<Vec<u8>>) {
+        self.transfer(reqwest::Method::PUT, "workspace.file", &[("path", path)], bytes.into()).await.unwrap();
     }
 
     pub async fn page(&self, mut args: Value) -> Value {

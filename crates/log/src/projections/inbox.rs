@@ -62,7 +62,8 @@ pub fn entry(list: InboxList, message: &Message, mut chars: usize) -> QueueEntry
         (!shown.is_empty()).then(|| Block::text(shown))
     };
     let content = message.content.iter().filter_map(&mut preview).collect();
-    let (id, source) = (message.id.clone(), message.source.clone());
+    let (id, mut source) = (message.id.clone(), message.source.clone());
+    source.references.iter_mut().flatten().for_each(|reference| reference.transcript = None);
     let shown = Message { id, role: message.role, content, source, tool_call_id: None, is_error: None };
     QueueEntry { id: message.id.clone(), placement, message: shown, truncated }
 }

@@ -1,10 +1,20 @@
 //! The registry of folds. A new projection is one file here and one line in the table below.
 
 pub mod activity;
+pub mod briefing;
+pub mod files;
 pub mod inbox;
+pub mod jobs;
+pub mod model;
+pub mod outline;
+pub mod pending;
 pub mod permissions;
+pub mod pressure;
+pub mod subagents;
 pub mod surface;
+pub mod timing;
 pub mod title;
+pub mod todos;
 pub mod token_usage;
 pub mod turn;
 
@@ -13,7 +23,7 @@ use std::{collections::BTreeMap, ops::Deref};
 use remuda_proto::{
     Seq, SessionId,
     events::Event,
-    frames::{QueueEntry, StateItem},
+    frames::{JobRow, PendingApproval, PendingQuestion, QueueEntry, StateItem},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
@@ -40,6 +50,8 @@ pub trait Projection: Serialize + DeserializeOwned + Default {
 pub enum View {
     Value(Value),
     Queue { paused: bool, items: Vec<QueueEntry> },
+    Jobs(Vec<JobRow>),
+    Pending { approvals: Vec<PendingApproval>, questions: Vec<PendingQuestion> },
 }
 
 impl View {
@@ -51,6 +63,8 @@ impl View {
         match self {
             Self::Value(value) => StateItem::Projection { session_id, seq, key: key.to_owned(), value },
             Self::Queue { paused, items } => StateItem::Queue { session_id, seq, paused, items },
+            Self::Jobs(jobs) => StateItem::Jobs { session_id, seq, jobs },
+            Self::Pending { approvals, questions } => StateItem::Pending { session_id, seq, approvals, questions },
         }
     }
 }
@@ -122,10 +136,20 @@ macro_rules! registry {
 
 registry! {
     activity: activity::Activity,
+    briefing: briefing::Briefing,
+    files: files::Files,
     inbox: inbox::Inbox,
+    jobs: jobs::Jobs,
+    model: model::Selection,
+    outline: outline::Outline,
+    pending: pending::Pending,
     permissions: permissions::Mode,
+    pressure: pressure::Pressure,
+    subagents: subagents::Subagents,
     surface: surface::Surface,
+    timing: timing::Timing,
     title: title::Title,
+    todos: todos::Todos,
     token_usage: token_usage::Totals,
     turn: turn::Turns,
 }

@@ -18,6 +18,7 @@ impl Projection for Totals {
     fn apply(&mut self, event: &Event) -> bool {
         let usage = match &event.body {
             Body::AssistantMessage(reply) => reply.usage,
+            Body::CompactionSummary(summary) => summary.usage,
             _ => None,
         };
         let Some(usage) = usage else { return false };

@@ -18,11 +18,11 @@ pub fn request(post: RequestBuilder, options: &Options, request: &Request) -> Re
     for message in &request.messages {
         let (role, blocks) = match message.role {
             Role::System => {
-                system.extend(content(message, options));
+                system.extend(content(message, options, request));
                 continue;
             }
-            Role::Tool => (Role::User, vec![tool_result(message, options)]),
-            role => (role, content(message, options)),
+            Role::Tool => (Role::User, vec![tool_result(message, options, request)]),
+            role => (role, content(message, options, request)),
         };
         match turns.last_mut() {
             // A reply that was cancelled while the model thought has nothing to give back.
@@ -53,6 +53,7 @@ pub fn request(post: RequestBuilder, options: &Options, request: &Request) -> Re
             .map(|tool| json!({"name": tool.name, "description": tool.description, "input_schema": tool.parameters}))
             .collect();
     }
+    options.extra.iter().for_each(|(key, value)| body[key] = value.clone());
     let post = post.header("anthropic-version", "2023-06-01").body(json::encode(&body));
     match options.key.as_deref().and_then(|key| HeaderValue::from_str(key).ok()) {
         Some(mut key) => {
@@ -67,15 +68,13 @@ fn is_thinking(block: &Value) -> bool {
     block["type"] == "thinking" || block["type"] == "redacted_thinking"
 }
 
-fn content(message: &Message, options: &Options) -> Vec<Value> {
+fn content(message: &Message, options: &Options, request: &Request) -> Vec<Value> {
     // A signature holds only for the model that made it, and unsigned thinking is refused.
     let seals = match &message.source.replay {
         Some(Replay::Anthropic { seals }) if message.source.model.as_ref() == Some(&options.model) => &seals[..],
         _ => &[],
     };
     let block = |(position, block): (usize, &Block)| match block {
-        // The API refuses a text block of white space alone.
-        Block::Text { text } => (!text.trim().is_empty()).then(|| json!({"type": "text", "text": text})),
         Block::Reasoning { text } => seals.iter().find(|seal| seal.block == position).map(|seal| {
             if seal.redacted {
                 json!({"type": "redacted_thinking", "data": seal.signature})
@@ -87,15 +86,18 @@ fn content(message: &Message, options: &Options) -> Vec<Value> {
             let input = crate::arguments(call).unwrap_or_default();
             Some(json!({"type": "tool_use", "id": call_id(&call.id), "name": call.name, "input": input}))
         }
-        Block::Unknown(_) => None,
+        other => crate::text_of(other).map(|text| json!({"type": "text", "text": text})),
     };
-    message.content.iter().enumerate().filter_map(block).collect()
+    let images = message.content.iter().filter_map(|block| request.image(block));
+    let images = images
+        .map(|(kind, data)| json!({"type": "image", "source": {"type": "base64", "media_type": kind, "data": data}}));
+    images.chain(message.content.iter().enumerate().filter_map(block)).collect()
 }
 
-fn tool_result(message: &Message, options: &Options) -> Value {
+fn tool_result(message: &Message, options: &Options, request: &Request) -> Value {
     let id = call_id(message.tool_call_id.as_deref().unwrap_or_default());
     let mut result = json!({"type": "tool_result", "tool_use_id": id, "is_error": message.is_error == Some(true)});
-    result["content"] = content(message, options).into();
+    result["content"] = content(message, options, request).into();
     result
 }
 

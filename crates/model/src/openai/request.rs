@@ -11,7 +11,7 @@ use super::{REASONING, REASONING_CONTENT};
 use crate::{Options, Request};
 
 pub fn request(post: RequestBuilder, options: &Options, request: &Request) -> RequestBuilder {
-    let messages: Vec<_> = request.messages.iter().filter_map(|message| encode(message, options)).collect();
+    let messages: Vec<_> = request.messages.iter().filter_map(|message| encode(message, options, request)).collect();
     let mut body = json!({"model": options.model, "stream": true, "stream_options": {"include_usage": true}});
     body["messages"] = messages.into();
     if !request.tools.is_empty() {
@@ -22,6 +22,7 @@ pub fn request(post: RequestBuilder, options: &Options, request: &Request) -> Re
         let renamed = options.url.host_str().is_some_and(|host| host.contains("openai."));
         body[if renamed { "max_completion_tokens" } else { "max_tokens" }] = most.into();
     }
+    options.extra.iter().for_each(|(key, value)| body[key] = value.clone());
     let post = post.body(json::encode(&body));
     match &options.key {
         Some(key) => post.bearer_auth(key),
@@ -29,9 +30,9 @@ pub fn request(post: RequestBuilder, options: &Options, request: &Request) -> Re
     }
 }
 
-fn encode(message: &Message, options: &Options) -> Option<Value> {
+fn encode(message: &Message, options: &Options, request: &Request) -> Option<Value> {
     let mut encoded = json!({"role": message.role});
-    let text = message.text();
+    let text = message.content.iter().filter_map(crate::text_of).collect::<Vec<_>>().join("\n\n");
     match message.role {
         Role::System | Role::User => {}
         Role::Tool => encoded["tool_call_id"] = message.tool_call_id.clone().into(),
@@ -59,7 +60,15 @@ fn encode(message: &Message, options: &Options) -> Option<Value> {
             }
         }
     }
-    encoded["content"] = text.into();
+    let images = message.content.iter().filter_map(|block| request.image(block));
+    let images: Vec<_> = images
+        .map(|(kind, data)| json!({"type": "image_url", "image_url": {"url": format!("data:{kind};base64,{data}")}}))
+        .collect();
+    encoded["content"] = if images.is_empty() {
+        text.into()
+    } else {
+        [json!({"type": "text", "text": text})].into_iter().chain(images).collect()
+    };
     Some(encoded)
 }
 

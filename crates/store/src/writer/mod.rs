@@ -9,13 +9,14 @@ use std::{
 };
 
 use bytes::Bytes;
-use remuda_proto::{CallKey, Epoch, Millis, Seq, Target, events::Landmark, limits::MIB};
+use remuda_proto::{CallKey, CheckpointId, Epoch, Millis, Seq, Target, events::Landmark, limits::MIB};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::{
     Result, Store,
     connection::{Dedicated, within},
     listing::Listing,
+    search::Terms,
 };
 
 const BATCH_APPENDS: usize = 512;
@@ -37,6 +38,9 @@ pub struct Append {
     pub summary: Option<Summary>,
     /// The folds after the last event.
     pub checkpoint: Option<Vec<u8>>,
+    /// The generation and id of the files' checkpoint that these events name.
+    pub files: Option<(i64, CheckpointId)>,
+    pub terms: Vec<(Seq, Terms)>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -24,11 +24,12 @@ const APPEND: &str = concat!(
              running = coalesce(a.running, s.running),
              waiting = coalesce(a.waiting, s.waiting)
          FROM unnest($1::uuid[], $2::uuid[], $3::int8[], $4::int8[], $5::int8[], $6::bool[], $7::bool[], $8::bytea[],
-                     $9::int8[], $10::bool[], $11::bool[], $12::bytea[])
-             AS a (id, root, epoch, first, last, needs_work, listed, title, prompted_at, running, waiting, checkpoint)
+                     $9::int8[], $10::bool[], $11::bool[], $12::bytea[], $20::int8[], $21::uuid[])
+             AS a (id, root, epoch, first, last, needs_work, listed, title, prompted_at, running, waiting, checkpoint,
+                   generation, files)
          JOIN roots ON roots.id = a.root AND roots.epoch = a.epoch
          WHERE s.id = ANY($1) AND s.id = a.id AND s.next_seq = a.first
-         RETURNING a.last, a.checkpoint, ",
+         RETURNING a.last, a.checkpoint, a.root, a.generation, a.files, ",
     list_columns!(),
     "), new_events AS (
          INSERT INTO events
@@ -42,6 +43,17 @@ const APPEND: &str = concat!(
      ), new_checkpoints AS (
          INSERT INTO checkpoints SELECT id, last, checkpoint FROM accepted WHERE checkpoint IS NOT NULL
          ON CONFLICT (session_id) DO UPDATE SET seq = excluded.seq, state = excluded.state
+     ), new_files AS (
+         INSERT INTO workspaces
+         SELECT DISTINCT ON (root) root, generation, files FROM accepted WHERE files IS NOT NULL
+         ORDER BY root, generation DESC
+         ON CONFLICT (root_id) DO UPDATE SET generation = excluded.generation, checkpoint = excluded.checkpoint
+         WHERE workspaces.generation < excluded.generation
+     ), new_terms AS (
+         INSERT INTO search_terms
+         SELECT id, seq, array_to_tsvector(string_to_array(terms, ' '))
+         FROM unnest($22::uuid[], $23::int8[], $24::text[]) AS t (id, seq, terms)
+         WHERE id IN (SELECT id FROM accepted)
      )
      SELECT ",
     list_columns!(),
@@ -55,10 +67,11 @@ fn column<'a, R, T>(rows: &'a [R], cell: impl Fn(&'a R) -> T) -> Vec<T> {
 /// Returns the rows of the sessions whose appends were accepted.
 pub async fn execute(connection: &mut PgConnection, appends: &[&Append]) -> sqlx::Result<Vec<ListRow>> {
     let summaries: Vec<Option<&Summary>> = column(appends, |append| append.summary.as_ref());
-    let (mut events, mut calls) = (Vec::new(), Vec::new());
+    let (mut events, mut calls, mut terms) = (Vec::new(), Vec::new(), Vec::new());
     for append in appends {
         let id = append.target.session.0;
         events.extend((append.first.0..).zip(&append.events).map(|(seq, (mark, body))| (id, seq, *mark, &body[..])));
+        terms.extend(append.terms.iter().map(|(seq, terms)| (id, seq.0, terms.0.as_str())));
         calls.extend(append.calls.iter().map(|(key, result)| (id, key.0, &result[..])));
     }
     sqlx::query_as(APPEND)
@@ -81,6 +94,11 @@ pub async fn execute(connection: &mut PgConnection, appends: &[&Append]) -> sqlx
         .bind(column(&calls, |call| call.0))
         .bind(column(&calls, |call| call.1))
         .bind(column(&calls, |call| call.2))
+        .bind(column(appends, |append| append.files.map(|(generation, _)| generation)))
+        .bind(column(appends, |append| append.files.map(|(_, id)| id.0)))
+        .bind(column(&terms, |row| row.0))
+        .bind(column(&terms, |row| row.1))
+        .bind(column(&terms, |row| row.2))
         .fetch_all(connection)
         .await
 }

@@ -26,14 +26,23 @@ struct Group {
 #[derive(Default)]
 pub struct Followers {
     pub relay: Relay,
-    tabs: Vec<(Sink, bool)>,
+    tabs: Vec<Tab>,
     groups: Vec<Group>,
     last_group: u64,
     snapshots: FuturesUnordered<BoxFuture<'static, (u64, Result<Bytes, Error>)>>,
 }
 
-fn deliver(sink: &Sink, live: bool, frames: &[Frame]) {
-    sink.send(frames.iter().filter(|frame| live || !frame.live).map(|frame| &frame.value));
+struct Tab {
+    sink: Sink,
+    live: bool,
+    views: bool,
+}
+
+impl Tab {
+    fn deliver(&self, frames: &[Frame]) {
+        let wanted = frames.iter().filter(|frame| self.live || !frame.live);
+        self.sink.send(wanted.map(|frame| frame.viewed.as_ref().filter(|_| self.views).unwrap_or(&frame.value)));
+    }
 }
 
 async fn snapshot(access: Access, mark: grpc::Mark, extent: Extent, revision: Option<u64>) -> Result<Bytes, Error> {
@@ -65,7 +74,7 @@ impl Followers {
         if frames.is_empty() {
             return;
         }
-        self.tabs.iter().for_each(|(sink, live)| deliver(sink, *live, &frames));
+        self.tabs.iter().for_each(|tab| tab.deliver(&frames));
         for group in &mut self.groups {
             group.backlog.extend_from_slice(&frames);
             group.backlog_bytes += frames.iter().map(|frame| frame.value.len()).sum::<usize>();
@@ -103,14 +112,15 @@ impl Followers {
                     Ok(snapshot) => sink.send([snapshot]),
                     Err(error) => sink.fail(error),
                 }
-                deliver(&sink, group.live, &group.backlog);
-                self.tabs.push((sink, group.live));
+                let tab = Tab { sink, live: group.live, views: group.extent.views == Some(true) };
+                tab.deliver(&group.backlog);
+                self.tabs.push(tab);
             }
         }
     }
 
     pub fn prune(&mut self) {
-        self.tabs.retain(|(sink, _)| sink.is_open());
+        self.tabs.retain(|tab| tab.sink.is_open());
         self.groups.retain(|group| group.sinks.iter().any(Sink::is_open));
     }
 
@@ -120,6 +130,6 @@ impl Followers {
 
     pub fn fail(&mut self, error: &Error) {
         let joining = self.groups.iter().flat_map(|group| &group.sinks);
-        self.tabs.iter().map(|(sink, _)| sink).chain(joining).for_each(|sink| sink.fail(error));
+        self.tabs.iter().map(|tab| &tab.sink).chain(joining).for_each(|sink| sink.fail(error));
     }
 }

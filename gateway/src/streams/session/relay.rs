@@ -14,6 +14,8 @@ pub struct Frame {
     pub value: Bytes,
     /// Only for tabs that asked for `assistantStream`.
     pub live: bool,
+    /// The value for tabs that asked for `views`, where that differs.
+    pub viewed: Option<Bytes>,
 }
 
 #[derive(Default)]
@@ -40,7 +42,9 @@ impl Relay {
             return false;
         }
         self.cursor = Some(seq);
-        self.frames.push(Frame { value: frames::record(&record.event_json), live: false });
+        let viewed =
+            (!record.view_json.is_empty()).then(|| frames::record(&record.event_json, Some(&record.view_json)));
+        self.frames.push(Frame { value: frames::record(&record.event_json, None), live: false, viewed });
         if let Some(settles) = record.settles.filter(|settles| self.is_open(&settles.attempt_id)) {
             self.end(AttemptOutcome::Committed { event_type: settles.event_type, seq });
         }
@@ -82,6 +86,10 @@ impl Relay {
     fn live(&mut self, body: &[u8]) {
         self.revision += 1;
         let frame = Object::default().merge(body).field("revision", &self.revision).finish();
-        self.frames.push(Frame { value: Object::typed("assistant-stream").raw("frame", &frame).finish(), live: true });
+        self.frames.push(Frame {
+            value: Object::typed("assistant-stream").raw("frame", &frame).finish(),
+            live: true,
+            viewed: None,
+        });
     }
 }

@@ -1,44 +1,50 @@
-//! The calls that steer a session. Each checks first and stages afterwards.
+//! Prompts, the queue, and stopping.
 
 use remuda_log::projections::inbox;
 use remuda_proto::{
-    Error, ErrorCode, Seq,
+    Error, ErrorCode,
     calls::*,
     events::*,
     json, limits,
-    message::{Block, Message, Role, Source},
+    message::{Author, Block, Message, Reference, Role, Source},
 };
 
-use super::{Caller, Session};
+use crate::session::{Caller, Session};
 
 const TIME_ZONE_CHARS: usize = 64;
 
-fn blocks(parts: Vec<Part>) -> Vec<Block> {
-    parts.into_iter().map(|Part::Text { text }| Block::Text { text }).collect()
+/// A prompt whose attachments are stored and whose references are read.
+#[derive(Default)]
+pub struct Content {
+    pub blocks: Vec<Block>,
+    pub references: Vec<Reference>,
+}
+
+/// The message with new text, and the attachments that it had.
+fn edited(message: &Message, parts: Vec<Part>) -> Result<Message, Error> {
+    Part::check(&parts)?;
+    let text = |part| {
+        if let Part::Text { text } = part {
+            Ok(Block::Text { text })
+        } else {
+            Err(Error::invalid("content: an edit holds only text"))
+        }
+    };
+    let kept = message.content.iter().filter(|block| !matches!(block, Block::Text { .. })).cloned().map(Ok);
+    Ok(Message { content: parts.into_iter().map(text).chain(kept).collect::<Result<_, _>>()?, ..message.clone() })
 }
 
 impl Session {
-    pub fn create(&mut self, _: Caller, request: Create) -> Result<Created, Error> {
-        if self.state.cursor() == Seq::NONE {
-            let preset = request.permission.unwrap_or_default();
-            // dsh has no mode `ask`, and must not allow more than this session does.
-            let mode = if preset == Permission::Ask { Permission::ReadOnly } else { preset };
-            self.stage(Body::PermissionPreset(PermissionPreset { preset, by: None }));
-            self.stage(Body::SandboxMode(SandboxMode { mode }));
-            self.stage(Body::ApprovalPolicy(ApprovalPolicy { policy: "ask".to_owned() }));
-        }
-        Ok(Created { session_id: self.target.session })
-    }
-
-    pub fn prompt(&mut self, caller: Caller, request: Prompt) -> Result<Accepted, Error> {
-        Part::check(&request.content)?;
+    /// The message's id is the call's key, so that `subagents/prompt` can name it.
+    pub fn prompt(&mut self, caller: Caller, request: Prompt, content: Content) -> Result<Accepted, Error> {
         let source = Source {
             rpc_id: Some(request.request_id),
             client_time_zone: request.client_time_zone.map(|zone| json::prefix(&zone, TIME_ZONE_CHARS).to_owned()),
             author: Some(caller.author.clone()),
+            references: Some(content.references).filter(|references| !references.is_empty()),
             ..Source::of(Source::USER)
         };
-        let message = Message::new(Role::User, blocks(request.content), source);
+        let message = Message { id: caller.key.0.to_string(), ..Message::new(Role::User, content.blocks, source) };
         self.check_room(&message, None)?;
         let steers = request.mode == PromptMode::Steer;
         self.enqueue(if steers { InboxList::NextStep } else { InboxList::NextTurn }, message);
@@ -53,8 +59,7 @@ impl Session {
         match request.action {
             QueueAction::Remove => drop(self.stage(Body::InboxSpliced(removal))),
             QueueAction::Edit { content } => {
-                Part::check(&content)?;
-                let edited = Message { content: blocks(content), ..message.clone() };
+                let edited = edited(message, content)?;
                 self.check_room(&edited, Some(message))?;
                 self.stage(Body::InboxSpliced(Splice { inserted: vec![edited], ..removal }));
             }
@@ -76,32 +81,29 @@ impl Session {
     }
 
     pub fn cancel(&mut self, caller: Caller, _: Cancel) -> Result<Accepted, Error> {
-        if self.needs_work() {
-            self.stage(Body::QueuePaused(Actor { by: Some(caller.author) }));
-        }
-        if self.state.turn.open.is_some() {
-            self.interrupt_model_call();
-            self.end_turn(EndReason::Aborted { reason: AbortCause { kind: "user".to_owned() } });
-        }
+        self.stop_turn(Some(caller.author));
         Ok(ACCEPTED)
+    }
+
+    /// Background jobs go on.
+    pub(in crate::session) fn stop_turn(&mut self, by: Option<Author>) {
+        self.abandon_compaction("it was stopped");
+        let running = self.state.turn.open.as_ref().is_some_and(|turn| !turn.cancelled);
+        if !self.state.inbox.paused && (self.state.turn.open.is_some() || !self.state.inbox.is_empty()) {
+            self.stage(Body::QueuePaused(Actor { by: by.clone() }));
+        }
+        if running {
+            self.stage(Body::TurnCancelled(Actor { by }));
+        }
+    }
+
+    pub fn finished_turns(&self) -> u32 {
+        self.state.turn.count - u32::from(self.state.turn.open.is_some())
     }
 
     pub fn resume(&mut self, caller: Caller, _: Resume) -> Result<Accepted, Error> {
         self.unpause(caller);
         Ok(ACCEPTED)
-    }
-
-    pub fn rename(&mut self, caller: Caller, request: Rename) -> Result<Renamed, Error> {
-        let title = request.title.trim().to_owned();
-        if title.is_empty() {
-            return Err(Error::invalid("title: it is empty"));
-        }
-        if title.chars().count() > limits::TITLE_CHARS {
-            return Err(Error::too_large(format!("title: at most {} characters", limits::TITLE_CHARS)));
-        }
-        let source = TitleSource::User { author: Some(caller.author) };
-        let seq = self.stage(Body::Title(Title { title: title.clone(), message_seqs: vec![], source }));
-        Ok(Renamed { title, seq })
     }
 
     fn queued(&self, id: &str) -> Result<(InboxList, usize, &Message), Error> {
@@ -121,7 +123,7 @@ impl Session {
         Ok(())
     }
 
-    fn enqueue(&mut self, target: InboxList, message: Message) {
+    pub(in crate::session) fn enqueue(&mut self, target: InboxList, message: Message) {
         let (start, inserted) = (self.state.inbox.list(target).len(), vec![message]);
         self.stage(Body::InboxSpliced(Splice {
             target,

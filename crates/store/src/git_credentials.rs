@@ -1,0 +1,110 @@
+//! People's git credentials, encrypted under a key that derives from the cluster's secret.
+
+use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
+use remuda_proto::{Secret, calls::GitCredential};
+
+use crate::{Result, Store, accounts::Member};
+
+pub struct Vault(RandomizedNonceKey);
+
+impl Vault {
+    pub fn new(secret: &Secret) -> Self {
+        Self(
+            RandomizedNonceKey::new(&AES_256_GCM, &secret.derive("remuda 2027 stored credentials"))
+                .expect("32 bytes make a key"),
+        )
+    }
+
+    /// A token opens only in its own row, so it cannot be moved to another person or another URL.
+    fn context(member: Member, url: &str) -> Aad<String> {
+        Aad::from(format!("{} {} {url}", member.tenant, member.user))
+    }
+
+    fn seal(&self, member: Member, url: &str, token: &str) -> Vec<u8> {
+        let mut sealed = token.as_bytes().to_vec();
+        let nonce =
+            self.0.seal_in_place_append_tag(Self::context(member, url), &mut sealed).expect("a token is short enough");
+        [&nonce.as_ref()[..], &sealed].concat()
+    }
+
+    fn open(&self, member: Member, url: &str, mut stored: Vec<u8>) -> Option<String> {
+        let (nonce, sealed) = stored.split_at_mut_checked(NONCE_LEN)?;
+        let token = self
+            .0
+            .open_in_place(Nonce::try_assume_unique_for_key(nonce).ok()?, Self::context(member, url), sealed)
+            .ok()?;
+        String::from_utf8(token.to_vec()).ok()
+    }
+}
+
+/// Whether a credential stored for `prefix` serves the repository at `url`.
+fn serves(prefix: &str, url: &str) -> bool {
+    let [prefix, url] = [prefix, url].map(|text| text.strip_suffix(".git").unwrap_or(text));
+    url.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+impl Store {
+    pub async fn set_git_credential(
+        &self,
+        vault: &Vault,
+        member: Member,
+        named: &GitCredential,
+        token: &str,
+    ) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT INTO git_credentials VALUES ($1, $2, $3, $4, $5)
+             ON CONFLICT (tenant_id, user_id, url) DO UPDATE SET username = excluded.username, token = excluded.token",
+        );
+        let query = query.bind(member.tenant.0).bind(member.user.0).bind(&named.url).bind(&named.username);
+        query.bind(vault.seal(member, &named.url, token)).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn remove_git_credential(&self, member: Member, url: &str) -> Result<()> {
+        let query = sqlx::query("DELETE FROM git_credentials WHERE tenant_id = $1 AND user_id = $2 AND url = $3");
+        query.bind(member.tenant.0).bind(member.user.0).bind(url).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    async fn sealed(&self, member: Member) -> Result<Vec<(String, String, Vec<u8>)>> {
+        let query = sqlx::query_as(
+            "SELECT url, username, token FROM git_credentials WHERE tenant_id = $1 AND user_id = $2 ORDER BY url",
+        );
+        Ok(query.bind(member.tenant.0).bind(member.user.0).fetch_all(&self.pool).await?)
+    }
+
+    pub async fn git_credentials(&self, member: Member) -> Result<Vec<GitCredential>> {
+        Ok(self.sealed(member).await?.into_iter().map(|(url, username, _)| GitCredential { url, username }).collect())
+    }
+
+    /// The user name and token for a repository. One that was stored under another secret counts as missing.
+    pub async fn git_credential_for(
+        &self,
+        vault: &Vault,
+        member: Member,
+        url: &str,
+    ) -> Result<Option<(String, String)>> {
+        let best = self
+            .sealed(member)
+            .await?
+            .into_iter()
+            .filter(|(prefix, ..)| serves(prefix, url))
+            .max_by_key(|(prefix, ..)| prefix.len());
+        Ok(best.and_then(|(prefix, username, sealed)| Some((username, vault.open(member, &prefix, sealed)?))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::serves;
+
+    #[test]
+    fn a_credential_serves_only_what_is_under_its_url() {
+        assert!(serves("https://git.example", "https://git.example/a/b.git"));
+        assert!(serves("https://git.example/a/b.git", "https://git.example/a/b"));
+        for other in ["https://git.example.evil.example/a", "https://git.example:8443/a", "http://git.example/a"] {
+            assert!(!serves("https://git.example", other), "{other}");
+        }
+        assert!(!serves("https://git.example/a", "https://git.example/ab"));
+    }
+}

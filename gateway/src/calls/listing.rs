@@ -1,0 +1,82 @@
+//! The calls about a person's list of sessions, which the gateway serves from Postgres.
+
+use remuda_bus::Topic;
+use remuda_proto::{CallKey, Error, SessionId, SessionRef, calls::*, catalog::Endpoint, events::Event, limits};
+use remuda_store::{
+    listing::{Listing, Position},
+    search,
+};
+
+use crate::{Gateway, admission::Principal};
+
+impl Gateway {
+    /// Tells every gateway of changed rows, this one too.
+    pub(super) fn announce(&self, changed: Vec<Listing>) {
+        for (member, item) in changed.into_iter().map(Listing::into_item) {
+            self.publisher.publish(Topic::Index(member.tenant, member.user), item);
+        }
+    }
+}
+
+fn position(cursor: &str) -> Option<Position> {
+    let [pinned, time, id] = cursor.split('_').collect::<Vec<_>>()[..] else { return None };
+    Some(Position {
+        pinned: pinned.parse().ok()?,
+        updated_at: time.parse().ok()?,
+        session: SessionId(id.parse().ok()?),
+    })
+}
+
+pub async fn list(Principal { gateway, identity }: Principal, _: String, args: List) -> Result<Listed, Error> {
+    let after =
+        args.cursor.map(|cursor| position(&cursor).ok_or_else(|| Error::invalid("cursor: not one that a list gave")));
+    let mut items = gateway
+        .store
+        .list(identity.member, args.archived == Some(true), after.transpose()?, limits::LIST_ROWS + 1)
+        .await?;
+    let more = items.len() > limits::LIST_ROWS;
+    items.truncate(limits::LIST_ROWS);
+    let next_cursor =
+        items.last().filter(|_| more).map(|row| format!("{}_{}_{}", row.pinned, row.updated_at, row.session_id));
+    Ok(Listed { items, next_cursor })
+}
+
+pub async fn search(
+    Principal { gateway, identity }: Principal,
+    _: String,
+    Search { query }: Search,
+) -> Result<Found, Error> {
+    if query.len() > limits::NAME_BYTES {
+        return Err(Error::too_large(format!("query: at most {} bytes", limits::NAME_BYTES)));
+    }
+    let found = gateway.store.search(identity.member, &query, limits::SEARCH_RESULTS + 1).await?;
+    let has_more = found.len() > limits::SEARCH_RESULTS;
+    let hit = |(row, seq, event): (Row, _, Vec<u8>)| {
+        let text = Event::decode(&event).ok().as_ref().and_then(search::searchable).unwrap_or_default();
+        Hit { session_id: row.session_id, seq, snippet: search::snippet(&text, &query), row }
+    };
+    Ok(Found { items: found.into_iter().take(limits::SEARCH_RESULTS).map(hit).collect(), has_more })
+}
+
+async fn mark(
+    principal: Principal,
+    session: &SessionRef,
+    call: [&str; 2],
+    pinned: Option<bool>,
+    archived: Option<bool>,
+) -> Result<Accepted, Error> {
+    let (session, key) = (
+        principal.reach(session).await?.target().session,
+        CallKey::new(principal.identity.member.user, call[0], call[1]),
+    );
+    principal.gateway.announce(principal.gateway.store.mark(session, key, pinned, archived).await?);
+    Ok(ACCEPTED)
+}
+
+pub async fn pin(principal: Principal, rpc_id: String, args: Pin) -> Result<Accepted, Error> {
+    mark(principal, &args.session_id, [Pin::NAME, &rpc_id], Some(args.pinned), None).await
+}
+
+pub async fn archive(principal: Principal, rpc_id: String, args: Archive) -> Result<Accepted, Error> {
+    mark(principal, &args.session_id, [Archive::NAME, &rpc_id], None, Some(args.archived)).await
+}

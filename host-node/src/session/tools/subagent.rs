@@ -1,0 +1,141 @@
+//! Subagents. The child's id is logged before it exists and every later step can be repeated, so a new owner simply
+//! goes on waiting for the same child.
+
+use std::time::Duration;
+
+use remuda_log::next::{Next, next};
+use remuda_proto::{
+    Error, Seq, SessionId, Target,
+    events::*,
+    message::{Block, Message, Role, Source},
+};
+use remuda_tools::{Effect, Outcome};
+use tokio::sync::oneshot;
+
+use super::Call;
+use crate::session::{Session, errand::Errand};
+
+const MODE: &str = "continuable";
+const RETRY_PAUSE: Duration = Duration::from_millis(100);
+
+/// How a child's newest turn ended, and its last reply.
+pub struct Report(Option<EndReason>, Option<Seq>);
+
+#[derive(Clone)]
+struct Brief {
+    label: String,
+    prompt: String,
+    model: Option<ModelRef>,
+}
+
+pub fn with_child(outcome: Outcome, child: &str) -> Outcome {
+    outcome.with(&serde_json::json!({"sessionId": child}))
+}
+
+impl Session {
+    fn child(&self, id: &str) -> Option<Target> {
+        Some(Target { session: SessionId(id.parse().ok()?), root: self.target.root })
+    }
+
+    pub(super) fn catalog_child(&mut self, call: &Call, label: String) {
+        self.stage_started(call);
+        let (child_id, child_created_at, call_id) =
+            (SessionId::fresh().to_string(), remuda_proto::now(), Some(call.id.clone()));
+        self.stage(Body::SubagentCatalog(SubagentCatalog {
+            version: 0,
+            child_id,
+            child_created_at,
+            mode: MODE.to_owned(),
+            label,
+            call_id,
+        }));
+    }
+
+    pub(super) fn delegate(&mut self, call: Call, effect: Effect, child: &str) -> Option<Outcome> {
+        let (Effect::Subagent { label, prompt }, Some(child)) = (effect, self.child(child)) else {
+            return Some(super::unknown_outcome());
+        };
+        let brief = Brief { label, prompt, model: self.state.model.0.next.clone() };
+        self.run(call, async move |errand, call| {
+            errand.act(|_| ()).await;
+            errand.query(|| errand.node.store.create_child(errand.target.session, child.session)).await?;
+            let report = loop {
+                match wait_for(&errand, child, brief.clone()).await {
+                    Ok(report) => break report,
+                    Err(_) => tokio::time::sleep(RETRY_PAUSE).await,
+                }
+            };
+            let outcome = outcome(&errand, child, report).await?;
+            errand.report(&call, Ok(with_child(outcome, &child.session.to_string()))).await
+        });
+        None
+    }
+
+    /// After the commit, by when the errand that would start the child is dead.
+    pub(super) fn stop_child(&mut self, id: &str) {
+        let (node, Some(child)) = (self.node.clone(), self.child(id)) else { return };
+        self.staged.afterwards(move || {
+            drop(tokio::spawn(async move { node.sessions.open(&node, child).act(|child| child.stop_turn(None)).await }))
+        });
+    }
+
+    fn take_brief(&mut self, Brief { label, prompt, model }: Brief) {
+        let descriptor = SubagentDescriptor {
+            version: 3,
+            mode: MODE.to_owned(),
+            provider: "spawn".to_owned(),
+            label: label.clone(),
+        };
+        self.stage(Body::SubagentDescriptor(descriptor));
+        self.stage_permission(self.permission(), None);
+        self.stage(Body::Title(Title {
+            title: label,
+            message_seqs: vec![],
+            source: TitleSource::User { author: None },
+        }));
+        if let Some(model) = model {
+            self.stage(Body::ModelChosen(ModelChosen { model, by: None }));
+        }
+        self.enqueue(
+            InboxList::NextTurn,
+            Message::new(Role::User, vec![Block::Text { text: prompt }], Source::of(Source::USER)),
+        );
+    }
+
+    /// Called after each commit.
+    pub(in crate::session) fn report_to_parent(&mut self) {
+        if let Some(parent) = self.tools.parent.take_if(|_| next(&self.state) == Next::Idle) {
+            let _ = parent.send(Report(self.state.turn.last_end.clone(), self.state.turn.last_said));
+        }
+    }
+
+    pub(in crate::session) fn has_waiting_parent(&self) -> bool {
+        self.tools.parent.as_ref().is_some_and(|parent| !parent.is_closed())
+    }
+}
+
+async fn wait_for(errand: &Errand, child: Target, brief: Brief) -> Result<Report, Error> {
+    let (done, report) = oneshot::channel();
+    let parent = errand.clone();
+    let begin = move |child: &mut Session| {
+        if child.state.cursor() == Seq::NONE && !parent.is_killed() {
+            child.take_brief(brief);
+        }
+        child.tools.parent = Some(done);
+    };
+    errand.node.sessions.open(&errand.node, child).act(begin).await?;
+    report.await.map_err(|_| Error::unavailable())
+}
+
+async fn outcome(errand: &Errand, child: Target, Report(end, said): Report) -> Result<Outcome, String> {
+    let stored = errand.query(|| errand.node.store.events_at(child.session, said.as_slice())).await?;
+    let said =
+        stored.first().and_then(|json| Some(Event::decode(json).ok()?.body.message()?.text())).unwrap_or_default();
+    Ok(match end {
+        Some(EndReason::Completed | EndReason::MaxTokens) => Outcome::of(said),
+        Some(EndReason::Error { error }) => {
+            Outcome::failed("SUBAGENT_FAILED", format!("The subagent failed: {}\n{said}", error.message))
+        }
+        _ => Outcome::failed("SUBAGENT_STOPPED", format!("A person stopped the subagent.\n{said}")),
+    })
+}
