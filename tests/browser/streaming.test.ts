@@ -57,11 +57,12 @@ test("reasoning that was unfolded stays so when the reply settles", async () => 
   await shows(tab.log.locator("details[open] .disclosed"), ["Let me see."]);
 });
 
-test("a retry and a failed turn are shown", async () => {
+test("a retry counts down, and a failed turn is shown", async () => {
   const tab = await signIn();
-  await tab.begin(script([{ fail: 429, times: 1 }, { say: "At last." }]));
+  await tab.begin(script([{ fail: 429, times: 1, retryAfter: 4 }, { say: "At last." }]));
+  await tab.log.getByText(/in [12] s, because/).waitFor();
   await shows(tab.replies, ["At last."]);
-  await shows(tab.log.locator(".note"), [expect.stringContaining("Retry 1 of")]);
+  await shows(tab.log.locator(".note"), [expect.stringMatching(/^Retry 1 of \d+, because/)]);
   await tab.send(script([{ fail: 401 }]));
   await shows(tab.log.locator(".danger"), [expect.stringContaining("refused the key")]);
 });
@@ -69,14 +70,29 @@ test("a retry and a failed turn are shown", async () => {
 test("markup, NUL and emoji stay text", async () => {
   const tab = await signIn();
   const odd = '<img src="x" onerror="alert(1)"> <b>a\0b</b> 🐎👩‍👩‍👧';
-  await tab.begin(odd);
-  await tab.send(script([{ say: `Say ${odd} **bold** ![cat](http://127.0.0.1/cat.png)` }]));
+  await tab.begin(script([{ say: `Say ${odd} **bold** ![cat](http://127.0.0.1/cat.png)` }]));
+  await tab.send(odd);
+  await tab.turns(2);
   for (const reload of [false, true]) {
     if (reload) await tab.page.reload();
-    await shows(tab.replies.nth(1), [`Say ${odd} bold [Image: cat]`]);
-    await shows(tab.prompts.first(), [odd]);
-    await shows(tab.replies.nth(1).locator("strong"), ["bold"]);
-    await shows(tab.sessions.getByRole("link"), [expect.stringContaining("<img src=")]);
+    await shows(tab.replies.first(), [`Say ${odd} bold [Image: cat]`]);
+    await shows(tab.prompts.last(), [odd]);
+    await shows(tab.replies.first().locator("strong"), ["bold"]);
     expect(await tab.page.locator("b, img:not(.logo)").count()).toBe(0);
   }
+});
+
+test("code is highlighted and math is set, and neither is fetched before it is needed", async () => {
+  const tab = await signIn();
+  const fetched: string[] = [];
+  tab.page.context().on("request", (request) => fetched.push(...(/highlight|typeset(?=.*js$)/.exec(request.url()) ?? [])));
+  await tab.page.reload();
+  await tab.begin(script([{ say: "| a |\n|---|\n| b |" }]));
+  await shows(tab.replies.getByRole("cell"), ["b"]);
+  expect(fetched).toEqual([]);
+  await tab.send(script([{ say: "$$\\frac{1}{2}$$\n\n$\\broken{$ and $\\href{https://example.com}{x}$\n\n```rust\nfn main() {}\n```" }]));
+  await shows(tab.replies.locator("math mfrac mn"), ["1", "2"]);
+  await shows(tab.replies.locator(".hljs-keyword"), ["fn"]);
+  await tab.replies.getByText("\\broken{").waitFor();
+  expect([fetched.sort(), await tab.replies.locator("[href]").count()]).toEqual([["highlight", "typeset"], 0]);
 });

@@ -4,13 +4,15 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { type Browser, type BrowserContext, type BrowserContextOptions, chromium } from "playwright-core";
-import { afterAll, afterEach, beforeAll, expect, inject } from "vitest";
-import { cleanEnv } from "./server";
+import { afterAll, afterEach, beforeAll, expect, inject, onTestFinished } from "vitest";
+import { BINARY, cleanEnv, Yard } from "./processes";
+import type { Site } from "./server";
 import { Tab } from "./tab";
 
 const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings", "--no-proxy-server"];
-/** No name resolves, so the browser can reach nothing but the loopback servers of the test. */
-const LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1";
+export const LAN_NAME = "remuda.lan";
+/** No other name resolves, so the browser can reach nothing but the loopback servers of the test. */
+const LOOPBACK_ONLY = `--host-resolver-rules=MAP ${LAN_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`;
 
 let browser: Browser;
 const problems: string[] = [];
@@ -34,12 +36,7 @@ async function newContext(options: BrowserContextOptions): Promise<BrowserContex
   context.setDefaultTimeout(20_000);
   context.on("weberror", (error) => problems.push(String(error.error())));
   context.on("console", (line) => line.text().includes("Content Security Policy") && problems.push(line.text()));
-  context.on("request", (request) => new URL(request.url()).hostname === "127.0.0.1" || problems.push(request.url()));
-  // Loopback counts as secure, so what plain HTTP lacks elsewhere is taken away here.
-  await context.addInitScript(() => {
-    Reflect.deleteProperty(Crypto.prototype, "randomUUID");
-    Reflect.deleteProperty(Navigator.prototype, "clipboard");
-  });
+  context.on("request", (request) => ["127.0.0.1", LAN_NAME, ""].includes(new URL(request.url()).hostname) || problems.push(request.url()));
   return context;
 }
 
@@ -50,20 +47,35 @@ export async function visit(url: string, options: BrowserContextOptions = {}): P
   return new Tab(page);
 }
 
+/** For processes that end with the test. */
+export async function ownYard(): Promise<Yard> {
+  const yard = await Yard.make();
+  onTestFinished(() => yard.clear(), 60_000);
+  return yard;
+}
+
+/** A link for a new person, alone in a new tenant. */
+export async function newLink({ config, url }: Site = inject("server"), role = "admin"): Promise<string> {
+  const flags = ["--config", config, "--public-url", url, "--tenant", `team-${randomUUID().slice(0, 8)}`, "--user", "ann@example.com", "--role", role];
+  const { stdout } = await promisify(execFile)(BINARY, ["admin", "link", ...flags], { env: cleanEnv });
+  return stdout.trim();
+}
+
 /** The start page of a new person. */
-export async function signIn(options: BrowserContextOptions = {}): Promise<Tab> {
-  const { binary, config, url } = inject("server");
-  const flags = ["--config", config, "--public-url", url, "--tenant", randomUUID(), "--user", "ann@example.com"];
-  const { stdout } = await promisify(execFile)(binary, ["admin", "link", ...flags], { env: cleanEnv });
-  return visit(stdout.trim(), options);
+export async function signIn(options: BrowserContextOptions = {}, site?: Site): Promise<Tab> {
+  return visit(await newLink(site), options);
 }
 
 /** Calls the API as the tab's person, without the page. */
 export async function call<Value>({ page }: Tab, method: string, request: object): Promise<Value> {
-  const { url } = inject("server");
+  const url = new URL(page.url()).origin;
   const data = { type: "client-request", rpcId: randomUUID(), method, payload: { args: { request } } };
   const response = await page.request.post(`${url}/api/${method}`, { data, headers: { origin: url } });
   const { result } = (await response.json()) as { result: { value: Value } };
   expect(result).toMatchObject({ ok: true });
   return result.value;
+}
+
+export async function prompt(tab: Tab, sessionId: string, text: string, mode = "queue"): Promise<void> {
+  await call(tab, "session/prompt", { sessionId, requestId: randomUUID(), mode, content: [{ type: "text", text }] });
 }

@@ -1,18 +1,23 @@
 import { randomUUID } from "node:crypto";
 import { expect, inject } from "vitest";
 
-type Act =
+export type Act =
   | { think: string }
-  | { say: string }
+  | { say: string; perSecond?: number }
   | { words: number; perSecond?: number }
   | { gate: string }
-  | { fail: number; times?: number }
+  | { fail: number; times?: number; message?: string; retryAfter?: number }
   | { call: string; args: object };
 
 /** A prompt that tells the scripted model what to do in each step of the turn. */
 export function script(...steps: Act[][]): string {
   return `script:${JSON.stringify(steps)}`;
 }
+
+export const use = (call: string, args: object): Act => ({ call, args });
+
+/** A command that waits until a file of this name is in the workspace. */
+export const untilFile = (name: string) => `until [ -e ${name} ]; do sleep 0.05; done`;
 
 /** What the act `words` says. */
 export function words(count: number): string {

@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import type { Locator, Page } from "playwright-core";
 import { expect } from "vitest";
 
@@ -10,6 +11,9 @@ export class Tab {
   readonly queue: Locator;
   readonly queued: Locator;
   readonly sessions: Locator;
+  readonly cards: Locator;
+  readonly approval: Locator;
+  readonly panel: Locator;
 
   constructor(readonly page: Page) {
     this.box = page.getByRole("textbox", { name: "Message" });
@@ -19,6 +23,36 @@ export class Tab {
     this.queue = page.getByRole("region", { name: "Queue" });
     this.queued = this.queue.locator(".text");
     this.sessions = page.getByRole("navigation", { name: "Sessions" });
+    this.cards = this.log.locator(".tool");
+    this.approval = page.getByRole("region", { name: "Approval" });
+    this.panel = page.getByRole("tabpanel");
+  }
+
+  get sessionId(): string {
+    return /#\/s\/([^/]+)/.exec(this.page.url())?.[1] ?? "";
+  }
+
+  async openPanel(name: string): Promise<void> {
+    if (!(await this.panel.isVisible())) await this.button("Session details").click();
+    await this.page.getByRole("tab", { name }).click();
+  }
+
+  /** Puts a file into the workspace, without the page. */
+  async put(path: string, data = ""): Promise<void> {
+    const { origin } = new URL(this.page.url());
+    const response = await this.page.request.put(`${origin}/api/workspace.file`, { params: { sessionId: this.sessionId, path }, data, headers: { origin } });
+    expect(response.ok()).toBe(true);
+  }
+
+  /** Clicks a link, and gives the text of the file that it downloads. */
+  async download(link: Locator): Promise<string> {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), link.click()]);
+    return readFile(await download.path(), "utf8");
+  }
+
+  /** Waits until so many turns have ended. */
+  async turns(count: number): Promise<void> {
+    await this.button("Fork from here").nth(count - 1).waitFor();
   }
 
   button(name: string, within: Page | Locator = this.page): Locator {

@@ -1,14 +1,22 @@
-import { memo, useEffect, useRef, useState } from "react";
+import { memo, useEffect, useLayoutEffect, useRef, useState } from "react";
 import type { Assembler } from "../../runtime/conversation/assembler";
 import { NodeSeat } from "../nodes/NodeSeat";
 
 const NEAR_PX = 1500;
 const GUESSED_ROW_PX = 72;
 
+interface SheafProps {
+  keys: readonly string[];
+  conversation: Assembler;
+  wanted: boolean;
+  resized: () => void;
+}
+
 /** Rows that exist only near the screen, or when `wanted`. Far from it they are an empty box of the same height. */
-export const Sheaf = memo(function Sheaf({ keys, conversation, wanted }: { keys: readonly string[]; conversation: Assembler; wanted: boolean }) {
+export const Sheaf = memo(function Sheaf({ keys, conversation, wanted, resized }: SheafProps) {
   const ref = useRef<HTMLDivElement>(null);
   const [far, setFar] = useState<{ height?: number } | undefined>(wanted ? undefined : {});
+  const wasEmpty = useRef(!wanted);
 
   useEffect(() => {
     const box = ref.current;
@@ -20,10 +28,24 @@ export const Sheaf = memo(function Sheaf({ keys, conversation, wanted }: { keys:
     };
     const observer = new IntersectionObserver(seen, { root: box.closest(".scroller"), rootMargin: `${NEAR_PX}px 0px` });
     observer.observe(box);
-    return () => observer.disconnect();
+    const lookAgain = () => {
+      observer.unobserve(box);
+      observer.observe(box);
+    };
+    box.addEventListener("focusout", lookAgain);
+    return () => {
+      observer.disconnect();
+      box.removeEventListener("focusout", lookAgain);
+    };
   }, [wanted]);
 
-  if (far && !wanted) return <div ref={ref} style={{ height: far.height ?? keys.length * GUESSED_ROW_PX }} />;
+  const empty = far !== undefined && !wanted;
+  useLayoutEffect(() => {
+    if (empty !== wasEmpty.current) resized();
+    wasEmpty.current = empty;
+  }, [empty, resized]);
+
+  if (empty) return <div ref={ref} style={{ height: far.height ?? keys.length * GUESSED_ROW_PX }} />;
   return (
     <div ref={ref}>
       {keys.map((key) => (

@@ -45,7 +45,13 @@ export function Transcript() {
           )}
           <div ref={rows}>
             {sheaves.map((sheaf, index) => (
-              <Sheaf key={sheaf[0]} keys={sheaf} conversation={conversation} wanted={index >= sheaves.length - NEWEST_SHEAVES || (target !== undefined && sheaf.includes(target))} />
+              <Sheaf
+                key={sheaf[0]}
+                keys={sheaf}
+                conversation={conversation}
+                wanted={index >= sheaves.length - NEWEST_SHEAVES || (target !== undefined && sheaf.includes(target))}
+                resized={keeper.keep}
+              />
             ))}
           </div>
           {keys.length === 0 && !hasMore && !running && <p className="empty">{t("emptySession")}</p>}
