@@ -50,7 +50,10 @@ pub fn start(logging: &Logging) -> Result<Telemetry> {
     let traces = provider.as_ref().map(|provider| {
         tracing_opentelemetry::layer().with_tracer(provider.tracer("remuda")).with_filter(filter_fn(is_ours))
     });
-    tracing_subscriber::registry().with(logs.with_filter(filter_fn(wanted))).with(traces).init();
+    // A list, because an absent layer would still have every span recorded.
+    let layers: Vec<_> =
+        [logs.with_filter(filter_fn(wanted)).boxed()].into_iter().chain(traces.map(Layer::boxed)).collect();
+    tracing_subscriber::registry().with(layers).init();
     Ok(Telemetry(provider))
 }
 

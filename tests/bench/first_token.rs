@@ -15,7 +15,7 @@ const SESSIONS: usize = 10;
 const TURNS: usize = 20;
 
 pub async fn run() {
-    let mut cluster = Plan { record: true, ..crate::plan() }.start().await;
+    let mut cluster = Plan { keep: remuda_scripted_model::Keep::Prompts, ..crate::plan() }.start().await;
     let ann = cluster.ann().await;
     let (mut sent, mut to_tab) = (Vec::new(), Samples::default());
     let mut quiet = tokio::time::interval(Duration::from_millis(100));

@@ -1,16 +1,24 @@
 //! Benchmarks of the release binary as it ships: separate gateway and host processes, default settings,
 //! authentication on, commits durable, and tokens arriving over HTTP. Arguments pick benchmarks by name.
 
+mod agent;
+mod failover;
+mod faults;
 mod first_token;
 mod idle_tabs;
+mod large_tree;
 mod measure;
+mod search;
 mod tokens;
 
 use futures_util::{FutureExt, future::LocalBoxFuture};
 use remuda_harness::Plan;
+use remuda_scripted_model::Keep;
 
+/// `TEST_BINARY` names another build to measure.
 fn plan() -> Plan {
-    Plan { record: false, ..Plan::new(env!("CARGO_BIN_EXE_remuda")) }
+    let binary = std::env::var("TEST_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_remuda").to_owned());
+    Plan { keep: Keep::Nothing, ..Plan::new(binary) }
 }
 
 type Benchmark = (&'static str, fn() -> LocalBoxFuture<'static, ()>);
@@ -21,6 +29,19 @@ const BENCHMARKS: &[Benchmark] = &[
     ("crowd", || tokens::run(1, 1000, 200).boxed_local()),
     ("first-token", || first_token::run().boxed_local()),
     ("idle-tabs", || idle_tabs::run().boxed_local()),
+    ("command", || agent::command().boxed_local()),
+    ("compacted", || agent::compacted().boxed_local()),
+    ("large-tree", || large_tree::run().boxed_local()),
+    ("search", || search::run().boxed_local()),
+];
+
+/// These take minutes each, and run only when they are named.
+const LONG: &[Benchmark] = &[
+    ("takeover", || failover::takeover().boxed_local()),
+    ("mass-takeover", || failover::mass_takeover().boxed_local()),
+    ("rolling-restart", || failover::rolling_restart().boxed_local()),
+    ("saturation", || failover::saturation().boxed_local()),
+    ("faults", || faults::run().boxed_local()),
 ];
 
 #[tokio::main]
@@ -29,10 +50,13 @@ async fn main() {
     let raised = rustix::process::Rlimit { current: limit.maximum, ..limit };
     rustix::process::setrlimit(rustix::process::Resource::Nofile, raised).unwrap();
 
-    let names: Vec<_> = BENCHMARKS.iter().map(|(name, _)| *name).collect();
-    let chosen: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    assert!(chosen.iter().all(|name| names.contains(&name.as_str())), "the benchmarks are: {}", names.join(", "));
-    for (name, run) in BENCHMARKS.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|one| one == name)) {
+    let all = || BENCHMARKS.iter().chain(LONG);
+    let find = |name: String| {
+        let names = || all().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+        all().find(|(own, _)| *own == name).unwrap_or_else(|| panic!("the benchmarks are: {}", names()))
+    };
+    let named: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).map(find).collect();
+    for (name, run) in if named.is_empty() { BENCHMARKS.iter().collect() } else { named } {
         println!("\n{name}");
         run().await;
     }

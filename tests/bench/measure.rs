@@ -58,3 +58,16 @@ impl fmt::Display for Cpu {
         )
     }
 }
+
+/// The time from each `tool/started` to its result, which holds the tool's work, its checkpoint and one commit.
+pub fn tool_times(log: &[serde_json::Value]) -> Samples {
+    let times = |kind: &'static str| {
+        log.iter().filter(move |event| event["type"] == kind).map(|event| event["time"].as_u64().unwrap())
+    };
+    Samples(
+        times("tool/started")
+            .zip(times("tool/result"))
+            .map(|(start, end)| Duration::from_millis(end - start))
+            .collect(),
+    )
+}

@@ -82,12 +82,8 @@ async fn delete_ends_the_work_and_removes_every_trace() {
     let count = "SELECT (SELECT count(*) FROM events) + (SELECT count(*) FROM calls) + (SELECT count(*) FROM checkpoints) \
         + (SELECT count(*) FROM search_terms) + (SELECT count(*) FROM workspaces) + (SELECT count(title) FROM sessions)";
     assert_eq!(sqlx::query_scalar::<_, i64>(count).fetch_one(&cluster.sql).await.unwrap(), 0);
-    let files = tokio::process::Command::new("find")
-        .args(["blobs", "host-0/workspaces", "-type", "f"])
-        .current_dir(cluster.dir.path())
-        .output()
-        .await;
-    assert_eq!(String::from_utf8(files.unwrap().stdout).unwrap(), "");
+    assert_eq!(cluster.blobs.objects(&session.id), []);
+    assert_eq!(std::fs::read_dir(cluster.dir.path().join("host-0/workspaces")).unwrap().count(), 0);
     cluster.finish().await;
 }
 

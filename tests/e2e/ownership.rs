@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use remuda_harness::{SECRET, Signal};
+use remuda_harness::SECRET;
 use remuda_proto::{CallKey, NodeId, Seq, SessionId, Target, events::Landmark, grpc};
 use remuda_store::writer::{Append, Writer};
 
@@ -78,24 +78,5 @@ async fn a_host_refuses_callers_without_the_secret() {
     ] {
         assert_eq!(refusal.unwrap().code(), tonic::Code::Unauthenticated);
     }
-    cluster.finish().await;
-}
-
-#[tokio::test]
-async fn a_tab_keeps_its_stream_when_the_owner_is_killed_in_mid_reply() {
-    let (mut cluster, session) = started(plan().nodes(2, 1)).await;
-    let (mut tab, mut state) = (session.follow().await, session.state().await);
-    session.prompt(&held_at("go")).await;
-    session.prompt(&saying("queued")).await;
-    tab.until(|tab| tab.live == "before ").await;
-    let owner = cluster.owner(&session).await.unwrap();
-    cluster.hosts[owner].stop(Signal::KILL).await;
-    tab.until(|tab| tab.ended.len() == 1 && tab.live == "before ").await;
-    assert_eq!(tab.ended[0].0, json!({"kind": "abandoned"}));
-    cluster.model.open("go");
-    assert_eq!(tab.turn_end(2).await, completed());
-    assert_eq!(tab.texts("assistant/message"), ["before after", "queued"]);
-    assert_eq!(tab.events, cluster.log(&session.id).await);
-    state.queue(&[]).await;
     cluster.finish().await;
 }

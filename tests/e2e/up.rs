@@ -26,7 +26,8 @@ async fn gone(pids: &[u32]) {
 #[tokio::test]
 async fn a_prompt_acknowledged_just_before_every_process_is_killed_is_answered_after_a_restart() {
     let dir = tempfile::tempdir().unwrap();
-    let model = remuda_scripted_model::ScriptedModel::start(([127, 0, 0, 1], 0).into(), false).await.unwrap();
+    let model =
+        remuda_scripted_model::ScriptedModel::start(([127, 0, 0, 1], 0).into(), Default::default()).await.unwrap();
     let flags = ["--model-url", &model.url(), "--model", "scripted"];
     let (mut process, ann) = up(dir.path(), &flags).await;
     let session = ann.create(json!({})).await;

@@ -8,7 +8,7 @@ mod up;
 
 use anyhow::Result;
 use clap::Subcommand;
-use remuda_scripted_model::ScriptedModel;
+use remuda_scripted_model::{Keep, ScriptedModel};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
@@ -60,7 +60,7 @@ impl Command {
                 println!("The schema is at version {}.", database.connect().await?.migrate().await?)
             }
             Self::ScriptedModel { listen } => {
-                let model = ScriptedModel::start(listen.0, false).await?;
+                let model = ScriptedModel::start(listen.0, Keep::Nothing).await?;
                 println!("{}", model.url());
                 shutdown_signal()?.cancelled().await;
             }

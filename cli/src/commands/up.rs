@@ -11,7 +11,7 @@ use clap::Args;
 use remuda_bus::Bus;
 use remuda_local_stores::{Postgres, Redis, free_port};
 use remuda_proto::{Secret, calls::TenantRole};
-use remuda_scripted_model::ScriptedModel;
+use remuda_scripted_model::{Keep, ScriptedModel};
 use remuda_store::{Store, accounts::Credential};
 use tokio::{net::TcpListener, sync::watch};
 use url::Url;
@@ -73,7 +73,7 @@ impl Up {
         let (models, scripted) = match self.agents.model.resolve()? {
             Some(models) => (models, None),
             None => {
-                let scripted = ScriptedModel::start(ANY_PORT, false).await?;
+                let scripted = ScriptedModel::start(ANY_PORT, Keep::Nothing).await?;
                 (self.agents.model.scripted(&scripted.url())?, Some(scripted))
             }
         };

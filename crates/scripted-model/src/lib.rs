@@ -32,15 +32,28 @@ pub struct Received {
     pub headers: HeaderMap,
     pub body: Value,
     pub prompt: String,
+    /// The replies since that prompt.
+    pub step: usize,
     /// Unix microseconds.
     pub at: u64,
+}
+
+/// How much of each request is kept for [`ScriptedModel::received`].
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Keep {
+    #[default]
+    Nothing,
+    /// Without the body, for long runs.
+    Prompts,
+    Requests,
 }
 
 #[derive(Default)]
 struct Shared {
     gates: Mutex<HashMap<String, CancellationToken>>,
     tries: Mutex<HashMap<(String, usize), u32>>,
-    received: Option<Mutex<Vec<Received>>>,
+    keep: Keep,
+    received: Mutex<Vec<Received>>,
 }
 
 impl Shared {
@@ -56,11 +69,10 @@ pub struct ScriptedModel {
 }
 
 impl ScriptedModel {
-    /// With `record`, every request is kept for [`Self::received`].
-    pub async fn start(address: SocketAddr, record: bool) -> io::Result<Self> {
+    pub async fn start(address: SocketAddr, keep: Keep) -> io::Result<Self> {
         let listener = TcpListener::bind(address).await?;
         let address = listener.local_addr()?;
-        let shared = Arc::new(Shared { received: record.then(Mutex::default), ..Shared::default() });
+        let shared = Arc::new(Shared { keep, ..Shared::default() });
         let speak =
             |dialect| post(move |State(shared), headers, body| async move { reply(shared, dialect, headers, body) });
         let open =
@@ -86,7 +98,7 @@ impl ScriptedModel {
     }
 
     pub fn received(&self) -> Vec<Received> {
-        self.shared.received.as_ref().map(|received| received.lock().clone()).unwrap_or_default()
+        self.shared.received.lock().clone()
     }
 }
 
@@ -103,9 +115,13 @@ fn reply(shared: Arc<Shared>, dialect: Dialect, headers: HeaderMap, body: Bytes)
     };
     let request: Value = serde_json::from_slice(&body).unwrap_or_default();
     let conversation = Conversation::read(dialect, &request);
-    if let Some(received) = &shared.received {
+    if shared.keep != Keep::Nothing {
         let prompt = conversation.iter().filter(|read| read.errand.is_none()).map(|read| read.prompt.clone()).collect();
-        received.lock().push(Received { headers, body: request, prompt, at });
+        let (step, body) = (
+            conversation.as_ref().map_or(0, |read| read.step),
+            if shared.keep == Keep::Requests { request } else { Value::Null },
+        );
+        shared.received.lock().push(Received { headers, body, prompt, step, at });
     }
     let (conversation, mut acts) = match conversation.and_then(|read| script::acts(&read).map(|acts| (read, acts))) {
         Ok(script) => script,

@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use sqlx::{
-    ConnectOptions, Connection, PgConnection, PgPool,
+    ConnectOptions, Connection, PgConnection,
     postgres::{PgConnectOptions, PgPoolOptions},
 };
+
+use crate::pool::Pool;
 
 const POOL_SIZE: u32 = 8;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -65,7 +67,7 @@ impl From<Error> for remuda_proto::Error {
 
 #[derive(Clone)]
 pub struct Store {
-    pub(crate) pool: PgPool,
+    pub(crate) pool: Pool,
 }
 
 impl Store {
@@ -87,11 +89,11 @@ impl Store {
                 })
             })
             .connect_lazy_with(options);
-        Ok(Self { pool })
+        Ok(Self { pool: Pool(pool) })
     }
 
     pub(crate) fn dedicated(&self) -> Dedicated {
-        Dedicated::new(self.pool.connect_options().as_ref().clone())
+        Dedicated::new(self.pool.0.connect_options().as_ref().clone())
     }
 }
 

@@ -8,6 +8,7 @@ pub mod events;
 pub mod git_credentials;
 pub mod listing;
 pub mod nodes;
+mod pool;
 mod schema;
 pub mod search;
 pub mod sessions;

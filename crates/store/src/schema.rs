@@ -15,7 +15,7 @@ impl Store {
         if create().execute(&self.pool).await.is_err() {
             create().execute(&self.pool).await?;
         }
-        let mut transaction = self.pool.begin().await?;
+        let mut transaction = self.pool.0.begin().await?;
         sqlx::raw_sql("LOCK TABLE migrations IN EXCLUSIVE MODE").execute(&mut *transaction).await?;
         let found = version(&mut *transaction).await?;
         for (version, sql) in (1..).zip(MIGRATIONS).skip(found as usize) {

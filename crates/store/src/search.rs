@@ -102,8 +102,7 @@ impl Store {
                  ORDER BY s.updated_at DESC LIMIT $4
              ) hit JOIN events e ON e.session_id = hit.id AND e.seq = hit.seq ORDER BY hit.updated_at DESC"
         ));
-        // Planned anew each time: the best plan depends on how common the words are.
-        let query = query.persistent(false).bind(member.tenant.0).bind(member.user.0).bind(wanted).bind(limit as i64);
+        let query = query.bind(member.tenant.0).bind(member.user.0).bind(wanted).bind(limit as i64);
         let hit = |row: sqlx::postgres::PgRow| {
             Ok((Listing::from(ListRow::from_row(&row)?).row, Seq(row.try_get("seq")?), row.try_get("body")?))
         };

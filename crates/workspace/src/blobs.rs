@@ -7,8 +7,12 @@ use aws_lc_rs::digest;
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream::BoxStream};
 use object_store::{
-    GetOptions, ObjectMeta, ObjectStore, ObjectStoreExt, RetryConfig, aws::AmazonS3Builder,
-    azure::MicrosoftAzureBuilder, gcp::GoogleCloudStorageBuilder, local::LocalFileSystem, path::Path,
+    ClientConfigKey, GetOptions, ObjectMeta, ObjectStore, ObjectStoreExt, RetryConfig,
+    aws::{AmazonS3Builder, AmazonS3ConfigKey},
+    azure::{AzureConfigKey, MicrosoftAzureBuilder},
+    gcp::{GoogleCloudStorageBuilder, GoogleConfigKey},
+    local::LocalFileSystem,
+    path::Path,
 };
 use remuda_proto::{BlobId, SessionId};
 use url::Url;
@@ -21,6 +25,8 @@ const COPIES: usize = 16;
 pub struct BlobStore {
     store: Arc<dyn ObjectStore>,
     prefix: Path,
+    /// For a directory, a file in it. Without that file the volume is away, and what seems missing is not.
+    marker: Option<Arc<std::path::Path>>,
 }
 
 /// One root session's part of the store.
@@ -32,23 +38,33 @@ impl BlobStore {
     pub fn open(url: &Url) -> Result<Self> {
         // Callers wait out an outage themselves, and tell people that they do.
         let retry = RetryConfig { max_retries: 2, retry_timeout: Duration::from_secs(5), ..RetryConfig::default() };
+        macro_rules! cloud {
+            ($builder:ty, $key:ident) => {{
+                // The default limits a whole transfer to 30 seconds, which a person's download may well exceed.
+                let builder = <$builder>::from_env().with_config($key::Client(ClientConfigKey::Timeout), "1h");
+                let builder = builder.with_config($key::Client(ClientConfigKey::ReadTimeout), "60s");
+                Arc::new(builder.with_url(url.as_str()).with_retry(retry).build()?)
+            }};
+        }
         let store: Arc<dyn ObjectStore> = match url.scheme() {
-            "s3" => Arc::new(AmazonS3Builder::from_env().with_url(url.as_str()).with_retry(retry).build()?),
-            "gs" => Arc::new(GoogleCloudStorageBuilder::from_env().with_url(url.as_str()).with_retry(retry).build()?),
-            "az" => Arc::new(MicrosoftAzureBuilder::from_env().with_url(url.as_str()).with_retry(retry).build()?),
+            "s3" => cloud!(AmazonS3Builder, AmazonS3ConfigKey),
+            "gs" => cloud!(GoogleCloudStorageBuilder, GoogleConfigKey),
+            "az" => cloud!(MicrosoftAzureBuilder, AzureConfigKey),
             _ => {
                 let dir = url.to_file_path().ok().filter(|_| url.scheme() == "file");
                 let dir = dir.ok_or_else(|| std::io::Error::other("expected file:///dir, s3://, gs:// or az://"))?;
                 crate::local::private_dir(&dir)?;
+                let marker = dir.join("remuda-blobs");
+                std::fs::File::options().create(true).append(true).open(&marker)?;
                 let store = LocalFileSystem::new_with_prefix(dir)?.with_automatic_cleanup(true).with_fsync(true);
-                return Ok(Self { store: Arc::new(store), prefix: Path::default() });
+                return Ok(Self { store: Arc::new(store), prefix: Path::default(), marker: Some(marker.into()) });
             }
         };
-        Ok(Self { store, prefix: Path::from_url_path(url.path()).map_err(object_store::Error::from)? })
+        Ok(Self { store, prefix: Path::from_url_path(url.path()).map_err(object_store::Error::from)?, marker: None })
     }
 
     pub fn of(&self, root: SessionId) -> Blobs {
-        Blobs(Self { store: self.store.clone(), prefix: self.prefix.clone().join("sessions").join(root.to_string()) })
+        Blobs(Self { prefix: self.prefix.clone().join("sessions").join(root.to_string()), ..self.clone() })
     }
 }
 
@@ -63,6 +79,13 @@ fn key_of(id: &BlobId) -> Result<String> {
 }
 
 impl Blobs {
+    fn store(&self) -> Result<&dyn ObjectStore> {
+        match &self.0.marker {
+            Some(marker) if !marker.exists() => Err(std::io::Error::other("the blob directory is away").into()),
+            _ => Ok(&*self.0.store),
+        }
+    }
+
     fn path(&self, key: &str) -> Path {
         key.split('/').fold(self.0.prefix.clone(), Path::join)
     }
@@ -79,19 +102,18 @@ impl Blobs {
     }
 
     pub async fn size(&self, id: &BlobId) -> Result<u64> {
-        Ok(self.0.store.head(&self.path(&key_of(id)?)).await?.size)
+        Ok(self.store()?.head(&self.path(&key_of(id)?)).await?.size)
     }
 
     /// Up to `most` bytes from `from`.
     pub async fn slice(&self, id: &BlobId, from: u64, most: u64) -> Result<Bytes> {
         let end = self.size(id).await?.min(from.saturating_add(most));
-        Ok(if from < end { self.0.store.get_range(&self.path(&key_of(id)?), from..end).await? } else { Bytes::new() })
+        Ok(if from < end { self.store()?.get_range(&self.path(&key_of(id)?), from..end).await? } else { Bytes::new() })
     }
 
     pub async fn stream(&self, id: &BlobId) -> Result<BoxStream<'static, Result<Bytes>>> {
         Ok(self
-            .0
-            .store
+            .store()?
             .get_opts(&self.path(&key_of(id)?), GetOptions::default())
             .await?
             .into_stream()
@@ -100,23 +122,28 @@ impl Blobs {
     }
 
     pub(crate) async fn put(&self, key: &str, bytes: Bytes) -> Result<()> {
-        Ok(self.0.store.put(&self.path(key), bytes.into()).await.map(drop)?)
+        Ok(self.store()?.put(&self.path(key), bytes.into()).await.map(drop)?)
     }
 
     pub(crate) async fn get(&self, key: &str) -> Result<Bytes> {
-        Ok(self.0.store.get(&self.path(key)).await?.bytes().await?)
+        let found = self.store()?.get(&self.path(key)).await;
+        // It may have gone away just now.
+        self.store()?;
+        Ok(found?.bytes().await?)
     }
 
     /// The objects in one of the session's directories, each with its key.
     pub(crate) async fn list(&self, directory: &str) -> Result<Vec<(String, ObjectMeta)>> {
         let keyed =
             |object: ObjectMeta| (format!("{directory}/{}", object.location.filename().unwrap_or_default()), object);
-        Ok(self.0.store.list(Some(&self.path(directory))).map_ok(keyed).try_collect().await?)
+        Ok(self.store()?.list(Some(&self.path(directory))).map_ok(keyed).try_collect().await?)
     }
 
     pub(crate) async fn copy_from(&self, source: &Self, keys: Vec<String>) -> Result<()> {
-        let copy = |key: String| async move { self.0.store.copy(&source.path(&key), &self.path(&key)).await };
-        Ok(futures_util::stream::iter(keys).map(copy).buffer_unordered(COPIES).try_collect().await?)
+        let copy = |key: String| async move {
+            Ok::<_, Error>(self.store()?.copy(&source.path(&key), &self.path(&key)).await?)
+        };
+        futures_util::stream::iter(keys).map(copy).buffer_unordered(COPIES).try_collect().await
     }
 
     /// Copies every attachment and output of `source`.
@@ -125,11 +152,12 @@ impl Blobs {
     }
 
     pub async fn purge(&self) -> Result<()> {
-        self.delete(self.0.store.list(Some(&self.0.prefix)).map_ok(|object| object.location).try_collect().await?).await
+        self.delete(self.store()?.list(Some(&self.0.prefix)).map_ok(|object| object.location).try_collect().await?)
+            .await
     }
 
     pub(crate) async fn delete(&self, paths: Vec<Path>) -> Result<()> {
-        let mut results = self.0.store.delete_stream(futures_util::stream::iter(paths).map(Ok).boxed());
+        let mut results = self.store()?.delete_stream(futures_util::stream::iter(paths).map(Ok).boxed());
         while let Some(result) = results.next().await {
             // Another node may be deleting the same objects.
             result.map(drop).or_else(|error| {

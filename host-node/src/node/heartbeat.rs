@@ -17,7 +17,7 @@ const GAP: Duration = Duration::from_millis(1500);
 const PROBE_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Returns when peers have given this node up.
-pub async fn run(node: &Arc<Node>, address: &str, peers: watch::Sender<Vec<nodes::Node>>, ready: &watch::Sender<bool>) {
+pub async fn run(node: &Arc<Node>, address: &str, ready: &watch::Sender<bool>) {
     let mut pulse = node.store.pulse();
     let mut beats = tokio::time::interval(HEARTBEAT);
     beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -69,10 +69,10 @@ pub async fn run(node: &Arc<Node>, address: &str, peers: watch::Sender<Vec<nodes
             }
         }
         // A peer that has left, or is leaving, has sessions to take over.
-        if peers.borrow().len() != all.len() || all.iter().any(|peer| peer.draining) {
+        if node.peers.lock().len() != all.len() || all.iter().any(|peer| peer.draining) {
             node.orphans.notify_one();
         }
-        peers.send_replace(all);
+        *node.peers.lock() = all;
     }
 }
 

@@ -41,17 +41,23 @@ async fn tidy(node: &Arc<Node>) -> Result {
         }
     }
     for (root, _) in copies.into_iter().filter(|(_, unused)| *unused > node.timing.keep_copies) {
+        // A copy that is not open may still belong to a session that this node holds. Its turn comes later.
+        match node.store.locate(root).await?.map(|located| located.owner) {
+            Some(Some(owner)) if owner == node.id => continue,
+            Some(None) => match collect(node, root).await {
+                // Damage in one session must not stop the tidying of the others.
+                Err(error) if error.downcast_ref().is_some_and(remuda_workspace::Error::is_lasting) => {}
+                result => result?,
+            },
+            _ => {}
+        }
         node.workspaces.discard(root).await?;
-        collect(node, root).await?;
     }
     Ok(())
 }
 
-/// Only while the session has no owner: the next starts from a committed checkpoint, and all that it adds is young.
+/// Only for a session that has no owner: the next starts from a committed checkpoint, and all that it adds is young.
 async fn collect(node: &Node, root: SessionId) -> Result {
-    if node.store.locate(root).await?.is_none_or(|located| located.owner.is_some()) {
-        return Ok(());
-    }
     let mut kept = Vec::new();
     for json in node.store.marked(root, Landmark::Saved, true).await? {
         if let Body::WorkspaceSaved(saved) = Event::decode(&json)?.body {

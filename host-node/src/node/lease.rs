@@ -2,14 +2,17 @@
 
 use std::{
     collections::HashMap,
+    panic::AssertUnwindSafe,
     sync::{Arc, Weak},
 };
 
+use futures_util::FutureExt;
 use parking_lot::Mutex;
-use remuda_proto::{Epoch, SessionId};
+use remuda_proto::{Epoch, SessionId, Target, grpc};
+use remuda_store::nodes;
 use remuda_workspace::Workspace;
 use tokio::sync::OnceCell;
-use tokio_util::sync::CancellationToken;
+use tokio_util::{sync::CancellationToken, task::task_tracker::TaskTrackerToken};
 
 use super::{Node, family::Family};
 
@@ -35,6 +38,9 @@ pub struct Lease {
     /// Cancelled when the session may have another owner. Every holder then stops.
     pub lost: CancellationToken,
     pub family: Family,
+    /// The sessions that a drain has left with work to do.
+    unfinished: Mutex<Vec<SessionId>>,
+    _holding: TaskTrackerToken,
 }
 
 impl Lease {
@@ -50,6 +56,8 @@ impl Lease {
             epoch: OnceCell::new(),
             lost: node.over.child_token(),
             family: Family::default(),
+            unfinished: Mutex::default(),
+            _holding: node.holding.token(),
         });
         leases.insert(root, Arc::downgrade(&lease));
         // `held` may be the last holder of a lost lease, and its `drop` takes this lock.
@@ -68,6 +76,20 @@ impl Lease {
             self.lost.cancel();
         }
         Ok(epoch)
+    }
+
+    /// Runs `work` until the lease is lost. A panic loses it, so that the session recovers from its log as after any
+    /// other failure, and the node's other sessions never notice.
+    pub async fn guard<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        self.lost
+            .run_until_cancelled(AssertUnwindSafe(work).catch_unwind())
+            .await?
+            .inspect_err(|_| self.lost.cancel())
+            .ok()
+    }
+
+    pub fn leave_unfinished(&self, session: SessionId) {
+        self.unfinished.lock().push(session);
     }
 
     /// The files, which are restored at their first use and not at the claim.
@@ -89,9 +111,24 @@ impl Drop for Lease {
         if let Some(&Some(epoch)) = self.epoch.get()
             && !self.node.over.is_cancelled()
         {
-            // If this fails the session stays this node's, which loads it again when it is needed.
-            let (store, root) = (self.node.store.clone(), self.root);
-            tokio::spawn(async move { store.release(root, epoch).await });
+            let unfinished = std::mem::take(self.unfinished.get_mut());
+            self.node.holding.spawn(release(self.node.clone(), self.root, epoch, unfinished));
         }
     }
+}
+
+/// If the release fails the session stays this node's, which loads it again when it is needed. If the word to the
+/// next owner is lost, that node's sweep finds the session a moment later.
+async fn release(node: Arc<Node>, root: SessionId, epoch: Epoch, unfinished: Vec<SessionId>) -> Option<()> {
+    node.store.release(root, epoch).await.ok()?;
+    for session in unfinished {
+        let others: Vec<_> = node.peers.lock().iter().filter(|peer| peer.id != node.id).cloned().collect();
+        let heir = nodes::place(&others, root)?;
+        let mut client = grpc::dial(&node.key, heir.id, &heir.address).ok()?;
+        tokio::time::timeout(nodes::HEARTBEAT, client.adopt(grpc::Target::from(Target { session, root })))
+            .await
+            .ok()?
+            .ok()?;
+    }
+    Some(())
 }

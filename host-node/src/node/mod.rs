@@ -11,19 +11,25 @@ use std::{ops::Deref, sync::Arc, time::Duration};
 
 pub use family::{Busy, HasJob, Rules};
 pub use lease::Lease;
+use parking_lot::Mutex;
 pub use registry::Running;
 use remuda_bus::Publisher;
 use remuda_egress::Guard;
 use remuda_model::Catalog;
 use remuda_proto::{NodeId, grpc::NodeKey};
-use remuda_store::{Store, git_credentials::Vault, nodes::LEASE, writer::Writer};
+use remuda_store::{
+    Store,
+    git_credentials::Vault,
+    nodes::{self, LEASE},
+    writer::Writer,
+};
 use remuda_tools::SearchEngine;
 use remuda_workspace::Workspaces;
 use tokio::{
     sync::{Notify, Semaphore, watch},
     time::Instant,
 };
-use tokio_util::sync::CancellationToken;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{Timing, feed::Ticker};
 
@@ -56,6 +62,10 @@ pub struct Node {
     pub over: CancellationToken,
     /// Some sessions may have lost their owner.
     orphans: Notify,
+    /// All nodes, as of the last heartbeat.
+    peers: Mutex<Vec<nodes::Node>>,
+    /// Holds a token for each lease until it is released.
+    holding: TaskTracker,
     /// When the last heartbeat that found this node alive was sent.
     beat: watch::Sender<Instant>,
 }
@@ -77,6 +87,8 @@ impl Node {
             leases: lease::Leases::default(),
             over: CancellationToken::new(),
             orphans: Notify::new(),
+            peers: Mutex::default(),
+            holding: TaskTracker::new(),
             beat: watch::Sender::new(Instant::now()),
         })
     }
@@ -90,7 +102,8 @@ impl Node {
     async fn drained(&self) {
         self.draining.cancelled().await;
         tracing::info!(node = %self.id, "draining");
-        let _ = tokio::time::timeout(self.timing.grace, self.sessions.emptied()).await;
+        self.holding.close();
+        let _ = tokio::time::timeout(self.timing.grace, self.holding.wait()).await;
     }
 }
 
@@ -99,10 +112,9 @@ impl Node {
 pub async fn live(current: &watch::Sender<Arc<Node>>, address: &str, ready: &watch::Sender<bool>) {
     loop {
         let node = current.borrow().clone();
-        let (peers, seen) = watch::channel(Vec::new());
         tokio::select! {
-            () = heartbeat::run(&node, address, peers, ready) => {}
-            never = sweep::run(&node, seen) => match never {},
+            () = heartbeat::run(&node, address, ready) => {}
+            never = sweep::run(&node) => match never {},
             never = janitor::run(&node) => match never {},
             () = node.drained() => {}
         }

@@ -10,7 +10,6 @@ use std::{
 
 use parking_lot::Mutex;
 use remuda_proto::{SessionId, Target};
-use tokio::sync::Notify;
 
 use super::Node;
 use crate::session::{self, Handle};
@@ -19,7 +18,6 @@ use crate::session::{self, Handle};
 pub struct Registry {
     loaded: Mutex<HashMap<SessionId, Handle>>,
     running: Arc<AtomicU32>,
-    unloaded: Notify,
 }
 
 /// Counts one session as having a turn running.
@@ -38,13 +36,6 @@ impl Registry {
         let mut loaded = self.loaded.lock();
         loaded.remove(&session);
         metrics::gauge!("remuda_sessions_loaded").set(loaded.len() as f64);
-        self.unloaded.notify_one();
-    }
-
-    pub async fn emptied(&self) {
-        while !self.loaded.lock().is_empty() {
-            self.unloaded.notified().await;
-        }
     }
 
     pub fn running(&self) -> u32 {

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, convert::Infallible, sync::Arc, time::Duration};
 
 use remuda_store::nodes;
-use tokio::{sync::watch, time::Instant};
+use tokio::time::Instant;
 
 use super::Node;
 
@@ -11,7 +11,7 @@ const INTERVAL: Duration = Duration::from_secs(1);
 /// How long an orphan is left to the node that placement names. Nodes can disagree about which that is.
 const PATIENCE: Duration = Duration::from_millis(900);
 
-pub async fn run(node: &Arc<Node>, peers: watch::Receiver<Vec<nodes::Node>>) -> Infallible {
+pub async fn run(node: &Arc<Node>) -> Infallible {
     let mut first_seen = HashMap::new();
     loop {
         let _ = tokio::time::timeout(INTERVAL, node.orphans.notified()).await;
@@ -24,7 +24,7 @@ pub async fn run(node: &Arc<Node>, peers: watch::Receiver<Vec<nodes::Node>>) -> 
         for session in found {
             let root = session.target.root;
             let since = earlier.get(&root).copied().unwrap_or_else(Instant::now);
-            let placed_here = || nodes::place(&peers.borrow(), root).is_some_and(|chosen| chosen.id == node.id);
+            let placed_here = || nodes::place(&node.peers.lock(), root).is_some_and(|chosen| chosen.id == node.id);
             if session.owner.is_some() || since.elapsed() >= PATIENCE || placed_here() {
                 node.sessions.open(node, session.target);
             } else {

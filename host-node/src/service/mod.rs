@@ -57,6 +57,12 @@ impl host_server::Host for Service {
         Ok(Response::new(grpc::IdentifyResponse {}))
     }
 
+    async fn adopt(&self, request: Request<grpc::Target>) -> Result<Response<grpc::Nothing>, Status> {
+        let node = node(&request)?;
+        node.sessions.open(&node, request.into_inner().into());
+        Ok(Response::new(grpc::Nothing {}))
+    }
+
     async fn call(&self, request: Request<grpc::CallRequest>) -> Result<Response<grpc::CallResponse>, Status> {
         call::answer(node(&request)?, request.into_inner()).await.map(Response::new)
     }

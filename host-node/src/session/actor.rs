@@ -20,7 +20,7 @@ pub fn spawn(node: Arc<Node>, target: Target) -> Handle {
             let mut session = Box::pin(Session::load(node.clone(), target, lease.clone(), own)).await?;
             session.serve(&mut commands).await
         };
-        match lease.lost.run_until_cancelled(life).await {
+        match lease.guard(life).await {
             None | Some(Ok(()) | Err(Stop::NotOwner)) => {}
             Some(Err(Stop::Store(error))) if error.is_transient() => {}
             Some(Err(error)) => tracing::error!(session = %target.session, %error, "a session cannot run"),
@@ -42,6 +42,9 @@ impl Session {
             Box::pin(self.advance()).await?;
             let draining = self.node.draining.is_cancelled();
             if draining && self.lease.family.is_quiet() {
+                if self.needs_work() {
+                    self.lease.leave_unfinished(self.target.session);
+                }
                 return Box::pin(self.unload()).await;
             }
             let (node, lease) = (self.node.clone(), self.lease.clone());

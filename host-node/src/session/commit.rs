@@ -132,7 +132,7 @@ impl Session {
                 summary: summary.clone().filter(|_| summary != self.committed.summary),
                 checkpoint: self.due_checkpoint(bytes, checkpoint),
             };
-            let span = tracing::info_span!(parent: span.and_then(|span| span.id()), "commit", events = records.len());
+            let span = tracing::info_span!(parent: span.as_ref().and_then(tracing::Span::id), "commit", events = records.len());
             let listing = self.node.writer.append(append).instrument(span).await.map_err(|Refused| {
                 tracing::info!(session = %self.target.session, "lost a session to another node");
                 self.lease.lost.cancel();

@@ -33,7 +33,14 @@ impl Context {
     pub async fn messages(&mut self, store: &Store, session: SessionId, surface: &[Seq]) -> Result<Vec<Held>, Stop> {
         let missing: Vec<Seq> = surface.iter().copied().filter(|seq| !self.0.contains_key(seq)).collect();
         if !missing.is_empty() {
-            for json in store.events_at(session, &missing).await? {
+            // Giving up would end the actor, and kill the session's running jobs with it.
+            let events = loop {
+                match store.events_at(session, &missing).await {
+                    Err(error) if error.is_transient() => tokio::time::sleep(super::errand::RETRY_PAUSE).await,
+                    result => break result?,
+                }
+            };
+            for json in events {
                 self.remember(Event::decode(&json)?);
             }
         }

@@ -18,7 +18,7 @@ use tokio_util::{
 use super::{Handle, Session};
 use crate::node::{Lease, Node};
 
-const RETRY_PAUSE: Duration = Duration::from_millis(250);
+pub const RETRY_PAUSE: Duration = Duration::from_millis(250);
 
 #[derive(Clone)]
 pub struct Errand {
@@ -53,7 +53,9 @@ impl Session {
             killed: killed.clone(),
             handle,
         };
-        Task { stop, _alive: killed.drop_guard(), _task: AbortOnDropHandle::new(tokio::spawn(work(errand))) }
+        let (lease, work) = (self.lease.clone(), work(errand));
+        let task = tokio::spawn(async move { lease.guard(work).await.unwrap_or_default() });
+        Task { stop, _alive: killed.drop_guard(), _task: AbortOnDropHandle::new(task) }
     }
 }
 

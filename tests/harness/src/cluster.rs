@@ -6,14 +6,17 @@ use std::{
 };
 
 use remuda_local_stores::{Postgres, Redis, Server, free_port};
-use remuda_scripted_model::ScriptedModel;
+use remuda_scripted_model::{Keep, ScriptedModel};
 use remuda_store::{Store, accounts::Credential};
 use serde_json::Value;
 use sqlx::PgPool;
 use tempfile::TempDir;
 use tokio::process::Command;
 
-use crate::{Process, Session, User, eventually, log_rules};
+use crate::{
+    Process, Proxy, Session, User, log_rules,
+    substitutes::{self, BlobServer},
+};
 
 pub const SECRET: &str = "a secret for tests, long enough to pass";
 const PASSWORD: &str = "for-tests";
@@ -25,8 +28,7 @@ pub struct Plan {
     pub gateways: usize,
     /// Settings for every process, over the harness's own.
     pub env: Vec<(&'static str, String)>,
-    /// Keep the model's requests.
-    pub record: bool,
+    pub keep: Keep,
 }
 
 pub struct Cluster {
@@ -38,6 +40,8 @@ pub struct Cluster {
     pub postgres: (Postgres, Server),
     pub redis: (Redis, Server),
     pub store: Store,
+    pub blobs: BlobServer,
+    pooler: Option<(u16, Process)>,
     pub sql: PgPool,
     allowed: Vec<&'static str>,
     finished: bool,
@@ -46,7 +50,7 @@ pub struct Cluster {
 
 impl Plan {
     pub fn new(binary: impl Into<PathBuf>) -> Self {
-        Self { binary: binary.into(), hosts: 1, gateways: 1, env: Vec::new(), record: true }
+        Self { binary: binary.into(), hosts: 1, gateways: 1, env: Vec::new(), keep: Keep::Requests }
     }
 
     pub fn nodes(self, hosts: usize, gateways: usize) -> Self {
@@ -67,11 +71,14 @@ impl Plan {
         let redis_server = redis.start().await.unwrap();
         let store = Store::connect(&postgres.url()).await.unwrap();
         store.migrate().await.unwrap();
+        let pooler = substitutes::pooler(dir.path(), postgres.port, PASSWORD).await;
         let mut cluster = Cluster {
-            model: ScriptedModel::start(SocketAddr::from(([127, 0, 0, 1], 0)), self.record).await.unwrap(),
+            model: ScriptedModel::start(SocketAddr::from(([127, 0, 0, 1], 0)), self.keep).await.unwrap(),
             sql: sqlx::postgres::PgPoolOptions::new().max_connections(2).connect_lazy(&postgres.url()).unwrap(),
             postgres: (postgres, postgres_server),
             redis: (redis, redis_server),
+            blobs: BlobServer::start(dir.path()).await,
+            pooler,
             hosts: Vec::new(),
             gateways: Vec::new(),
             allowed: Vec::new(),
@@ -113,41 +120,71 @@ impl Cluster {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Process::command(&self.plan.binary);
         command.args(arguments).envs([
-            ("REMUDA_DATABASE_URL", self.postgres.0.url().as_str()),
+            ("REMUDA_DATABASE_URL", self.database_url(self.database_port()).as_str()),
             ("REMUDA_REDIS_URL", &self.redis.0.url()),
             ("REMUDA_SECRET", SECRET),
             ("REMUDA_MODEL_URL", &self.model.url()),
             ("REMUDA_MODEL", "scripted"),
             ("REMUDA_GENERATE_TITLES", "false"),
-            ("REMUDA_BLOB_URL", &format!("file://{}/blobs", self.dir.path().display())),
             ("REMUDA_LISTEN", "127.0.0.1:0"),
             ("REMUDA_OPS_LISTEN", "127.0.0.1:0"),
             ("REMUDA_LOG_FORMAT", "json"),
         ]);
-        command.envs(self.plan.env.iter().cloned());
+        command.envs(self.blobs.env()).envs(self.plan.env.iter().cloned());
         command
     }
 
-    async fn ready(command: Command) -> Process {
-        let mut process = Process::spawn(command);
-        eventually("a node to be ready", async || process.ops("/readyz").await.status().is_success().then_some(()))
-            .await;
-        process
+    fn database_port(&self) -> u16 {
+        self.pooler.as_ref().map_or(self.postgres.0.port, |(port, _)| *port)
     }
 
-    /// Returns the new node's index.
-    pub async fn add_host(&mut self, flags: &[&str]) -> usize {
+    fn database_url(&self, port: u16) -> String {
+        Postgres { port, dir: PathBuf::new(), password: PASSWORD.into() }.url()
+    }
+
+    /// A link to Postgres that can fail, and the flag that makes a node use it.
+    pub async fn database_link(&self) -> (Proxy, String) {
+        let link = Proxy::to(([127, 0, 0, 1], self.database_port()).into()).await;
+        let flag = format!("--database-url={}", self.database_url(link.address.port()));
+        (link, flag)
+    }
+
+    /// As a crash does, so that it recovers from its log.
+    pub async fn crash_postgres(&mut self) {
+        self.postgres.1.signal(crate::Signal::QUIT);
+        self.postgres.1.wait().await.unwrap();
+    }
+
+    pub async fn start_postgres(&mut self) {
+        self.postgres.1 = self.postgres.0.start().await.unwrap();
+    }
+
+    /// Does not wait for it to be ready.
+    pub fn spawn_host(&mut self, data: usize, flags: &[&str]) -> usize {
         let mut command = self.command(&["host"]);
-        command.args(flags).arg("--data").arg(self.dir.path().join(format!("host-{}", self.hosts.len())));
-        self.hosts.push(Self::ready(command).await);
+        command.args(flags).arg("--data").arg(self.dir.path().join(format!("host-{data}")));
+        self.hosts.push(Process::spawn(command));
         self.hosts.len() - 1
     }
 
-    pub async fn add_gateway(&mut self, flags: &[&str]) -> usize {
+    pub fn spawn_gateway(&mut self, flags: &[&str]) -> usize {
         let mut command = self.command(&["gateway"]);
         command.args(flags);
-        self.gateways.push(Self::ready(command).await);
+        self.gateways.push(Process::spawn(command));
         self.gateways.len() - 1
+    }
+
+    /// Returns the new node's index. Its disk is empty.
+    pub async fn add_host(&mut self, flags: &[&str]) -> usize {
+        let index = self.spawn_host(self.hosts.len(), flags);
+        self.hosts[index].ready().await;
+        index
+    }
+
+    pub async fn add_gateway(&mut self, flags: &[&str]) -> usize {
+        let index = self.spawn_gateway(flags);
+        self.gateways[index].ready().await;
+        index
     }
 
     pub async fn address(&mut self, gateway: usize) -> SocketAddr {
@@ -186,7 +223,7 @@ impl Cluster {
     }
 
     /// Every test ends with this. It checks each log against dsh's rules, and that no process logged a surprise.
-    pub async fn finish(mut self) {
+    pub async fn finish(self) {
         let sessions: Vec<String> =
             sqlx::query_scalar("SELECT id::text FROM sessions").fetch_all(&self.sql).await.unwrap();
         for id in sessions {
@@ -200,11 +237,14 @@ impl Cluster {
             assert!(expected, "a process logged: {line}");
             assert!(!line.contains("script:") && !line.contains(SECRET), "a prompt or a secret was logged: {line}");
         }
+        self.abandon().await;
+    }
+
+    /// Stops everything and checks nothing.
+    pub(crate) async fn abandon(mut self) {
         self.finished = true;
         self.hosts.iter_mut().chain(&mut self.gateways).for_each(|process| process.signal(crate::Signal::KILL));
-        // An immediate shutdown: the data is about to be deleted.
-        self.postgres.1.signal(crate::Signal::QUIT);
-        self.postgres.1.wait().await.unwrap();
+        self.crash_postgres().await;
     }
 }
 

@@ -1,11 +1,13 @@
 //! Starts real clusters of the built binary, with their own Postgres and Redis, and checks what they leave behind.
 
 mod cluster;
+pub mod faults;
 mod git;
 pub mod log_rules;
 mod process;
 mod proxy;
 mod site;
+mod substitutes;
 mod tab;
 mod user;
 

@@ -72,6 +72,10 @@ impl Process {
         reqwest::get(format!("http://{}{path}", self.logged("serving probes", "address").await)).await.unwrap()
     }
 
+    pub async fn ready(&mut self) {
+        eventually("a node to be ready", async || self.ops("/readyz").await.status().is_success().then_some(())).await;
+    }
+
     /// The sum of a metric over its labels.
     pub async fn metric(&mut self, name: &str) -> f64 {
         let text = self.ops("/metrics").await.text().await.unwrap();

@@ -171,8 +171,7 @@ impl Task {
 
     /// Whether an earlier try, whose answer was lost, committed this very append.
     async fn is_stored(&self, append: &Append) -> Result<bool> {
-        let read = self.store.events(append.target.session, append.first..=append.last());
-        let stored = tokio::time::timeout(COMMIT_TIMEOUT, read).await.map_err(|_| crate::Error::Timeout)??;
+        let stored = self.store.events(append.target.session, append.first..=append.last()).await?;
         Ok(!stored.is_empty() && stored.iter().eq(append.events.iter().map(|(_, body)| body)))
     }
 }

@@ -1,8 +1,6 @@
 //! Subagents. The child's id is logged before it exists and every later step can be repeated, so a new owner simply
 //! goes on waiting for the same child.
 
-use std::time::Duration;
-
 use remuda_log::next::{Next, next};
 use remuda_proto::{
     Error, Seq, SessionId, Target,
@@ -13,10 +11,12 @@ use remuda_tools::{Effect, Outcome};
 use tokio::sync::oneshot;
 
 use super::Call;
-use crate::session::{Session, errand::Errand};
+use crate::session::{
+    Session,
+    errand::{Errand, RETRY_PAUSE},
+};
 
 const MODE: &str = "continuable";
-const RETRY_PAUSE: Duration = Duration::from_millis(100);
 
 /// How a child's newest turn ended, and its last reply.
 pub struct Report(Option<EndReason>, Option<Seq>);
