@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { call, newLink, prompt, signIn, visit } from "../support/browser";
 import { Gate, script, words } from "../support/script";
 import { median, report } from "./report";
+import { traceTasks } from "./tasks";
 
 const TOKENS = 20_000;
 const PER_SECOND = 200;
@@ -30,18 +31,15 @@ test.each([
 ])("a long reply of %s", async (shape, say) => {
   const [tab, gate] = [await signIn(), new Gate()];
   await tab.begin(script([gate.act, { say, perSecond: PER_SECOND }]));
-  const tasks = await tab.page.evaluateHandle(() => {
-    const long: number[] = [];
-    new PerformanceObserver((list) => long.push(...list.getEntries().map(({ duration }) => duration))).observe({ type: "longtask" });
-    return long;
-  });
+  const stop = await traceTasks(tab.page);
   const start = Date.now();
   await gate.open();
   // A locator would search the page in every frame, on the thread that is being measured.
   await tab.page.waitForFunction(() => document.getElementsByClassName("turn-actions").length > 0, undefined, { polling: 1000, timeout: 300_000 });
-  const long = await tasks.jsonValue();
-  const longest = long.length > 0 ? `, the longest ${Math.max(...long).toFixed(0)} ms` : "";
-  report(`${TOKENS} tokens of ${shape}, in ${((Date.now() - start) / 1000).toFixed(0)} s`, `${long.length} tasks over 50 ms${longest}`);
+  const what = `${TOKENS} tokens of ${shape}, in ${((Date.now() - start) / 1000).toFixed(0)} s`;
+  const tasks = await stop();
+  const summary = (times: number[]) => `${times.filter((ms) => ms > 50).length} over 50 ms, the longest ${times.reduce((a, b) => Math.max(a, b)).toFixed(0)} ms`;
+  report(what, `tasks by the clock: ${summary(tasks.map(({ wall }) => wall))}; by CPU time: ${summary(tasks.map(({ cpu }) => cpu))}`);
 });
 
 test("a long session", async () => {

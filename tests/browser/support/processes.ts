@@ -54,10 +54,11 @@ export class Process {
   }
 
   private async until<T>(look: () => Promise<T | undefined> | T | undefined): Promise<T> {
-    for (const deadline = Date.now() + START_MS; Date.now() < deadline; await pause(POLL_MS)) {
+    for (const deadline = Date.now() + START_MS; Date.now() < deadline; ) {
       const found = await look();
       if (found !== undefined) return found;
       if (!this.running) break;
+      await pause(POLL_MS);
     }
     throw new Error(`${BINARY} ${this.args.join(" ")} did not come up:\n${this.log}`);
   }

@@ -101,6 +101,6 @@ export const SPECIMENS: Omit<Specimen, "render">[] = [
     events: started().call("a", { for: "call", view: call }).add("tool/started", { turn: 1, step: 1, callId: "a" }).result("a", true).events,
     expected: [{ anchorSeq: 2, data: { start: 1002, name: "bash", gist: "ls", working: 1003, end: 1004, failed: true } }],
   },
-  { definition: fallback, others: [turnSpan, modelSpan], events: started().add("x-odd", [1]).events, expected: [{ anchorSeq: 2, data: { type: "x-odd", data: [1] } }] },
+  { definition: fallback, events: started().add("x-odd", [1]).events, expected: [{ anchorSeq: 2, data: { type: "x-odd", data: [1] } }] },
   { definition: job, events: ticking().events, expected: [{ anchorSeq: 2, data: { ticks: 1, before: "none" }, stepData: 1 }] },
 ];

@@ -28,7 +28,6 @@ export class Assembler {
   readonly locationData = new LocationData();
   private readonly notifier: Notifier;
   private readonly dirty = new Set<string>();
-  private readonly known = new Set<string>();
   private readonly transients = new Map<WindowEvent, Fold[]>();
   private folds: Folds;
 
@@ -42,7 +41,7 @@ export class Assembler {
 
   /** Forgets everything and starts from these events. */
   replace(events: readonly WindowEvent[], hasMore: boolean): void {
-    for (const key of this.known) this.dirty.add(key);
+    for (const key of this.folds.keys()) this.dirty.add(key);
     this.transients.clear();
     this.folds = this.emptyFolds(hasMore);
     this.enterAll(events);
@@ -108,12 +107,7 @@ export class Assembler {
     this.locationData.rebuild(keys, (key) => this.folds.get(key), this.guard);
     for (const key of keys) {
       const fold = this.folds.get(key);
-      if (fold) {
-        this.known.add(key);
-        this.guard(fold.definition, () => this.build(fold));
-      } else {
-        this.known.delete(key);
-      }
+      if (fold) this.guard(fold.definition, () => this.build(fold));
       if (!fold?.published) for (const view of views) view.remove(key);
     }
     for (const view of views) view.announce();

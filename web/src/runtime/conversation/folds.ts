@@ -29,6 +29,10 @@ export class Folds {
     return this.byKey.get(key);
   }
 
+  keys(): Iterable<string> {
+    return this.byKey.keys();
+  }
+
   /** Call for every event, before its matches are added. Says whether a location's status changed. */
   note(event: WindowEvent): boolean {
     this.newest = Math.max(this.newest, event.seq);
@@ -105,7 +109,7 @@ export class Folds {
   private place(fold: Fold): void {
     const location = this.timeline.locate(fold.anchor, this.hasMore);
     if (location !== fold.location) this.changed(fold);
-    this.byLocation.delete(fold.location.key, fold);
+    if (location.key !== fold.location.key) this.byLocation.delete(fold.location.key, fold);
     this.byLocation.add(location.key, fold);
     fold.location = location;
   }

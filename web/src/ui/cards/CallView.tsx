@@ -17,7 +17,8 @@ export function Arguments({ json }: { json: string }) {
 
 /** Exactly what a call would do. A generic card leaves arguments out, so they are shown as the model wrote them. */
 export function CallView({ tool: { call, arguments: json } }: { tool: ToolData }) {
-  if (call?.card === "diff") return <Diffs diffs={call.diffs} named />;
+  // The title tells one replacement from all of them.
+  if (call?.card === "diff") return <Diffs diffs={call.diffs} named action={call.title} />;
   if (call?.card !== "terminal") return <Arguments json={json} />;
   return (
     <div>

@@ -32,7 +32,7 @@ export function GrowingText(props: ComponentProps<"textarea">) {
     box.style.height = "auto";
     box.style.height = `${box.scrollHeight}px`;
     parent.style.minHeight = "";
-  }, [props.value]);
+  }, [props.value, props.placeholder]);
   return <textarea ref={ref} rows={1} {...props} />;
 }
 

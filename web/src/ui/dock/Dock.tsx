@@ -1,5 +1,4 @@
 import { Bot } from "lucide-react";
-import { Fragment } from "react";
 import type { Session } from "../../runtime/model/session";
 import { Composer } from "../composer/Composer";
 import { FailureNotice } from "../failures";
@@ -21,12 +20,14 @@ export function Dock({ session, composing }: { session: Session | undefined; com
       {composing && (
         <>
           {session && (
-            <Fragment key={session.id}>
-              <Todos />
-              <QueueDock />
-              <WaitingSubagents />
-              <Asks />
-            </Fragment>
+            <div key={session.id} className="trays">
+              <div>
+                <Todos />
+                <QueueDock />
+                <WaitingSubagents />
+                <Asks />
+              </div>
+            </div>
           )}
           <UnsentPrompts to={session?.id ?? null} />
           <Composer session={session} />

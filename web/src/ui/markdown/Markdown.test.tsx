@@ -4,7 +4,7 @@ import { PIECE_CHARS, piecesOf } from "../code/pieces";
 import { type Block, BlockLexer, PART_SIZE } from "./block-lexer";
 import { Markdown } from "./Markdown";
 
-const html = (text: string) => renderToStaticMarkup(<Markdown text={text} />).slice('<div class="markdown">'.length, -"</div>".length);
+const html = (text: string) => renderToStaticMarkup(<Markdown text={text} />).slice('<div class="markdown"><div>'.length, -"</div></div>".length);
 
 test.each([
   ["**a** `<b>` &amp; 1 < 2", "<p><strong>a</strong> <code>&lt;b&gt;</code> &amp; 1 &lt; 2</p>"],
@@ -12,8 +12,8 @@ test.each([
   ["a <img src=x> b", "<p>a &lt;img src=x&gt; b</p>"],
   ["[a](javascript:alert(1)) [b](api/session.export)", "<p>a b</p>"],
   ["![cat](https://example.com/c.png)", '<p><a href="https://example.com/c.png" target="_blank" rel="noopener noreferrer">[Image: cat]</a></p>'],
-  ["- [x] a\n- b", "<ul><li>☑ a</li><li>b</li></ul>"],
-  ["- [ ] a\n\n- b", "<ul><li>☐ a</li><li>b</li></ul>"],
+  ["- [x] a\n- b", '<ul><li class="task">☑ a</li><li>b</li></ul>'],
+  ["- [ ] a\n\n- b", '<ul><li class="task">☐ a</li><li>b</li></ul>'],
   ["[a][x] [constructor]\n\n[x]: https://e.com", '<p><a href="https://e.com" target="_blank" rel="noopener noreferrer">a</a> [constructor]</p>'],
   ["$5 or $6, and $HOME/$USER", "<p>$5 or $6, and $HOME/$USER</p>"],
   ["a $x_1$ \\(y\\)", '<p>a <span class="formula"></span> <span class="formula"></span></p>'],

@@ -1,5 +1,6 @@
 import type { Token, Tokens } from "marked";
 import { createElement, memo, type ReactNode, useState } from "react";
+import { shallowEqual } from "../../runtime/store";
 import { Code } from "../code/Code";
 import { CopyButton } from "../controls/CopyButton";
 import { type Block, BlockLexer } from "./block-lexer";
@@ -7,16 +8,31 @@ import { Formula } from "./Formula";
 import { Inline, LinksContext } from "./Inline";
 import type { MathToken } from "./syntax";
 
+const GROUP_BLOCKS = 24;
+
 /** Builds elements from tokens and never from HTML, so markup in a reply stays text. */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
   const [lexer] = useState(() => new BlockLexer());
-  const blocks = lexer.lex(text);
+  const blocks = lexer.lex(text).filter(({ type }) => type !== "space" && type !== "def");
+  const groups = Array.from({ length: Math.ceil(blocks.length / GROUP_BLOCKS) }, (_, index) => blocks.slice(index * GROUP_BLOCKS, (index + 1) * GROUP_BLOCKS));
   return (
     <div className="markdown">
-      <LinksContext value={lexer.links}>{all(blocks)}</LinksContext>
+      <LinksContext value={lexer.links}>
+        {groups.map((group, index) => (
+          <Group key={index} blocks={group} />
+        ))}
+      </LinksContext>
     </div>
   );
 });
+
+/** React and the browser both pass over a finished group in one step. */
+const Group = memo(
+  function Group({ blocks }: { blocks: Block[] }) {
+    return <div>{all(blocks)}</div>;
+  },
+  (before, after) => shallowEqual(before.blocks, after.blocks),
+);
 
 function all(blocks: (Block | Token)[]): ReactNode {
   return blocks.map((block, index) => <BlockView key={index} block={block as Block} />);
@@ -52,10 +68,13 @@ const BlockView = memo(function BlockView({ block }: { block: Block | MathToken 
   }
 });
 
+/** Each part is a list element of its own, since the browser lays out all items of one again when it gains another. */
 function List({ parts }: { parts: Tokens.List[] }) {
-  const items = parts.map((part, index) => <Items key={index} part={part} />);
-  const start = parts[0]?.start;
-  return parts[0]?.ordered ? <ol start={start === "" ? 1 : start}>{items}</ol> : <ul>{items}</ul>;
+  const first = parts[0]?.start === "" ? 1 : (parts[0]?.start ?? 1);
+  return parts.map((part, index) => {
+    const start = parts.slice(0, index).reduce((sum, { items }) => sum + items.length, first);
+    return createElement(part.ordered ? "ol" : "ul", { key: index, start: part.ordered ? start : undefined, className: index > 0 ? "continued" : undefined }, <Items part={part} />);
+  });
 }
 
 /** An item's first paragraph is bare, so that it looks the same whether the list turns out tight or loose. */
@@ -64,7 +83,7 @@ const Items = memo(function Items({ part }: { part: Tokens.List }) {
     const blocks = (tokens as Block[]).filter(({ type }) => type !== "checkbox");
     const first = blocks[0]?.type === "text" || blocks[0]?.type === "paragraph" ? blocks[0].text : undefined;
     return (
-      <li key={index}>
+      <li key={index} className={task ? "task" : undefined}>
         {task && (checked ? "☑ " : "☐ ")}
         {first !== undefined && <Inline text={task ? first.replace(/^\[[ xX]\] +/, "") : first} />}
         {all(first === undefined ? blocks : blocks.slice(1))}

@@ -1,4 +1,4 @@
-import { FilePen, type LucideIcon, SquareTerminal, Wrench } from "lucide-react";
+import { FilePen, FileText, Globe, type LucideIcon, Search, SquareTerminal, Wrench } from "lucide-react";
 import { use } from "react";
 import { textOf } from "../../runtime/nodes/messages";
 import { gistOf, type ToolData } from "../../runtime/nodes/tool";
@@ -11,11 +11,11 @@ import { SessionContext, useOptionalStore, useText } from "../hooks";
 import { PlainBlocks } from "./blocks";
 
 const PREVIEW_CHARS = 200;
-const ICONS: Partial<Record<string, LucideIcon>> = { terminal: SquareTerminal, diff: FilePen };
+const ICONS: Partial<Record<string, LucideIcon>> = { terminal: SquareTerminal, diff: FilePen, read: FileText, search: Search, web: Globe };
 
 export function ToolRow({ data }: { data: ToolData }) {
   const { call, name } = data;
-  const Icon = ICONS[call?.card ?? ""] ?? Wrench;
+  const Icon = ICONS[call?.card ?? ""] ?? ICONS[data.result?.card ?? ""] ?? Wrench;
   const title = (call?.card === "terminal" ? call.description : call?.title) ?? name;
   const gist = gistOf(call, data.arguments).slice(0, PREVIEW_CHARS);
   const summary = (
@@ -37,8 +37,8 @@ function Outcome({ data: { callId, status, call, result } }: { data: ToolData })
   const t = useText();
   const pending = useOptionalStore(use(SessionContext)?.pending);
   if (status === "running") {
-    const waits = pending?.approvals.some((approval) => approval.callId === callId);
-    return <span className="tag running">{t(waits ? "toolWaiting" : "toolRunning")}</span>;
+    const among = (asks: readonly { callId: string }[] = []) => asks.some((ask) => ask.callId === callId);
+    return <span className="tag running">{t(among(pending?.approvals) ? "toolWaiting" : among(pending?.questions) ? "toolAsking" : "toolRunning")}</span>;
   }
   if (result?.card === "terminal" && result.exitCode) return <span className="tag failed">{t("exitCode", { code: result.exitCode })}</span>;
   if (status === "failed") return <span className="tag failed">{t("toolFailed")}</span>;

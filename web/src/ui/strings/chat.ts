@@ -51,6 +51,7 @@ export const CHAT = {
   questionAnswered: { en: "{name} answered:", zh: "{name} 已回答：" },
 
   toolWaiting: { en: "needs approval", zh: "等待批准" },
+  toolAsking: { en: "needs an answer", zh: "等待回答" },
   background: { en: "background", zh: "后台" },
   exitCode: { en: "exit {code}", zh: "退出码 {code}" },
   noOutput: { en: "No output", zh: "没有输出" },
