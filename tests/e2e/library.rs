@@ -37,6 +37,22 @@ async fn a_fork_has_the_log_and_the_files_of_its_turn_and_outlives_its_source() 
 }
 
 #[tokio::test]
+async fn a_fork_can_be_forked_at_a_turn_that_it_inherited() {
+    let (cluster, source) = started(plan()).await;
+    let mut tab = source.follow().await;
+    source.bash("echo one >a").await;
+    source.bash("echo two >a").await;
+    tab.turn_end(2).await;
+    let end = tab.types().iter().position(|kind| *kind == "turn/end").unwrap();
+    let fork = source.user.session(source.call("session/fork", json!({})).await["sessionId"].as_str().unwrap());
+    source.call("session/delete", json!({})).await;
+    assert_eq!(fork.call("workspace/diff", json!({"turn": 1})).await["files"][0]["patch"], "@@ -0,0 +1 @@\n+one\n");
+    let early = fork.call("session/fork", json!({"atSeq": end})).await;
+    assert_eq!(fork.user.session(early["sessionId"].as_str().unwrap()).get("a").await, b"one\n");
+    cluster.finish().await;
+}
+
+#[tokio::test]
 async fn pinned_sessions_come_first_and_archived_ones_are_listed_apart() {
     let (cluster, first) = started(plan()).await;
     let ann = &first.user;

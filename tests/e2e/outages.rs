@@ -82,6 +82,25 @@ async fn without_the_blob_store_a_turn_waits_and_says_so() {
 }
 
 #[tokio::test]
+async fn a_cancel_logs_no_result_before_its_files_are_stored() {
+    let (mut cluster, session) = started(plan()).await;
+    let mut tab = session.follow().await;
+    session.bash("echo one >file").await;
+    cluster.allow(&["files cannot be stored"]);
+    cluster.blobs.stop().await;
+    session.play(json!([[bash("echo two >>file")]])).await;
+    tab.nth(1, "workspace/waiting").await;
+    session.call("session/cancel", json!({})).await;
+    tab.nth(1, "turn/cancelled").await;
+    cluster.blobs.resume().await;
+    assert_eq!(tab.turn_end(2).await["kind"], "aborted");
+    assert_eq!(tab.results()[1]["meta"]["exitCode"], 0);
+    failover::replace_owner(&mut cluster, &session).await;
+    assert_eq!(session.get("file").await, b"one\ntwo\n");
+    cluster.finish().await;
+}
+
+#[tokio::test]
 async fn a_redis_that_never_confirms_a_subscription_only_delays_snapshots() {
     let mut cluster = plan().start().await;
     let link = Proxy::to(([127, 0, 0, 1], cluster.redis.0.port).into()).await;

@@ -31,10 +31,15 @@ async fn the_agent_fixes_a_failing_test_and_the_patch_applies() {
     ]);
     assert_eq!(diff["files"], expected);
 
+    session.bash("git init -q nested && echo inner >nested/file").await;
     let (home, patch) = (&server.repository, cluster.dir.path().join("changes.patch"));
     std::fs::write(&patch, session.download("workspace.patch", &[]).await).unwrap();
     git(home, &["apply", patch.to_str().unwrap()]).await;
-    assert_eq!(git(home, &["status", "--porcelain", "--ignored"]).await, " D old.txt\n M sum.sh\n?? new.bin");
+    assert_eq!(
+        git(home, &["status", "--porcelain", "--ignored"]).await,
+        " D old.txt\n M sum.sh\n?? nested/\n?? new.bin"
+    );
+    assert_eq!(git(home, &["ls-files", "--others", "nested"]).await, "nested/file");
     assert_eq!(
         tokio::process::Command::new("sh").arg("test.sh").current_dir(home).output().await.unwrap().stdout,
         b"passed\n"

@@ -110,9 +110,13 @@ impl Dedicated {
 
     /// Takes the connection. It comes back through `keep`, so one that failed or timed out is never used again.
     pub async fn get(&mut self) -> Result<PgConnection> {
+        self.get_within(CONNECT_TIMEOUT).await
+    }
+
+    pub async fn get_within(&mut self, patience: Duration) -> Result<PgConnection> {
         match self.connection.take() {
             Some(connection) => Ok(connection),
-            None => within(CONNECT_TIMEOUT, self.options.connect()).await,
+            None => within(patience, self.options.connect()).await,
         }
     }
 

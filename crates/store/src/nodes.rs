@@ -94,7 +94,7 @@ impl Pulse {
 
     /// Returns all nodes. If this one is not among them, it was given up.
     pub async fn beat(&mut self, node: NodeId, load: u32, draining: bool) -> Result<Vec<Node>> {
-        let mut connection = self.0.get().await?;
+        let mut connection = self.0.get_within(LEASE / 2).await?;
         // A heartbeat need not survive a crash of Postgres, so it does not wait for the disk.
         let query = sqlx::query_as(concat!(
             "WITH beat AS (

@@ -17,7 +17,7 @@ const REASON_BYTES: u64 = 1000;
 
 /// An earlier try may have left part of a clone. A ref that is no branch or tag is fetched by name.
 const CLONE: &str = r#"set -e
-[ ! -e .git ] || rm -rf .git
+rm -rf .git .remuda-clone
 git clone -q --no-checkout -- "$1" .remuda-clone || { rm -rf .remuda-clone; exit 1; }
 mv .remuda-clone/.git .git && rmdir .remuda-clone
 if [ -n "$2" ]; then
@@ -28,6 +28,7 @@ fi
 echo; git rev-parse -q --verify HEAD || true"#;
 
 /// With a repository of its own that only borrows the objects, so nothing that the agent configured or staged matters.
+/// Git enters a nested repository only if the index has a file in it, which the index refuses for a submodule.
 const PATCH: &str = r#"set -e
 exec 3>&1 >/dev/null 2>&1
 export GIT_DIR=$(mktemp -d) GIT_WORK_TREE=$PWD GIT_CONFIG_GLOBAL=/dev/null
@@ -37,6 +38,10 @@ git init -q --object-format="$([ ${#1} = 64 ] && echo sha256 || echo sha1)"
 printf '%s\n' node_modules/ __pycache__/ >"$GIT_DIR/exclude"
 base=${1:-$(git mktree </dev/null)}
 git read-tree "$base"
+empty=$(git hash-object -w /dev/null)
+find . -name node_modules -prune -o -name .git -prune -printf '%h\0' | while read -rd '' nested; do
+    [ "$nested" = . ] || git update-index --add --cacheinfo "100644,$empty,${nested#./}/.remuda-placeholder" || true
+done
 git -c core.excludesFile="$GIT_DIR/exclude" add -A
 git diff --cached --binary "$base" >&3"#;
 
@@ -47,12 +52,13 @@ impl Workspace {
         remote: Remote,
         reference: Option<&str>,
         egress: Egress,
+        stop: &CancellationToken,
     ) -> Result<Option<String>, String> {
         let arguments = vec![remote.url().to_owned(), reference.unwrap_or_default().to_owned()];
         let network = Some((egress.clone(), Some(Arc::new(remote))));
         let command = Command { arguments, writable: true, network, ..Command::new(CLONE, CLONE_TIMEOUT) };
         let output = self.output().map_err(|error| error.to_string())?;
-        let exit = self.run(command, &output, &CancellationToken::new()).await;
+        let exit = self.run(command, &output, stop).await;
         let printed = output.read(output.length().saturating_sub(REASON_BYTES), REASON_BYTES).unwrap_or_default();
         let printed = String::from_utf8_lossy(&printed);
         match (exit, egress.refusals().first()) {

@@ -32,6 +32,9 @@ pub struct Head {
     pub checkpoint: CheckpointId,
 }
 
+/// The file that says which checkpoint a local copy held, and when. Without it the copy is written afresh.
+const MARK: &str = "saved";
+
 /// Its directory holds `work`, which is checkpointed, and beside it `home`, `tmp`, `etc` and `blobs`.
 pub struct Workspace {
     pub files: Files,
@@ -55,7 +58,11 @@ impl Workspace {
     ) -> Result<Self> {
         sandbox.furnish(&dir)?;
         let files = Files::at(&dir.join("work"), sandbox.owner)?;
-        let tree = checkpoint::restore(&files, &blobs, head.map(|head| head.checkpoint))?;
+        let (id, mark) = (head.map(|head| head.checkpoint), fs::read(dir.join(MARK)).unwrap_or_default());
+        let checked = postcard::from_bytes(&mark)
+            .ok()
+            .filter(|(held, _): &(Option<String>, _)| *held == id.map(|id| id.to_string()));
+        let tree = checkpoint::restore(&files, &blobs, id, checked.map_or(SystemTime::UNIX_EPOCH, |(_, time)| time))?;
         let lost = tree.omitted.iter().filter(|path| files.dir.symlink_metadata(path).is_err()).cloned().collect();
         let (disk_bytes, saved) =
             (AtomicU64::new(tree.bytes()), Mutex::new((tree, head.map_or(0, |head| head.generation))));
@@ -68,6 +75,8 @@ impl Workspace {
         blocking(move || {
             let (tree, generation) = &mut *this.saved.lock();
             let before = tree.id();
+            // A command may have locked its own directory, which must not pass for an empty one.
+            fs::set_permissions(this.dir.join("work"), PermissionsExt::from_mode(0o755))?;
             checkpoint::save(&this.files, &this.blobs, tree, this.sandbox.limits.disk_bytes)?;
             *generation += i64::from(tree.id() != before);
             this.disk_bytes.fetch_max(tree.bytes(), Ordering::Relaxed);
@@ -96,7 +105,8 @@ impl Workspace {
     /// The disk space in use, and whether some of it could not be seen.
     pub(crate) fn measure(&self) -> io::Result<(u64, bool)> {
         let measured = Files::at(&self.dir, None)?.disk_usage()?;
-        self.disk_bytes.store(measured.0, Ordering::Relaxed);
+        let known = if measured.1 { self.disk_bytes.load(Ordering::Relaxed) } else { 0 };
+        self.disk_bytes.store(measured.0.max(known), Ordering::Relaxed);
         Ok(measured)
     }
 
@@ -121,6 +131,9 @@ impl Workspace {
 impl Drop for Workspace {
     /// The directory's time says how long the copy has been out of use.
     fn drop(&mut self) {
+        let (tree, _) = self.saved.get_mut();
+        let mark = postcard::to_extend(&(tree.id().map(|id| id.to_string()), tree.checked), Vec::new());
+        let _ = fs::write(self.dir.join(MARK), mark.unwrap_or_default());
         let _ = File::open(&self.dir).and_then(|dir| dir.set_modified(SystemTime::now()));
     }
 }

@@ -60,6 +60,8 @@ pub struct Node {
     leases: lease::Leases,
     /// Ends every session of this life.
     pub over: CancellationToken,
+    /// Late in a drain. Background jobs are ended, while there is still time to save their files and output.
+    pub closing: CancellationToken,
     /// Some sessions may have lost their owner.
     orphans: Notify,
     /// All nodes, as of the last heartbeat.
@@ -86,6 +88,7 @@ impl Node {
             sessions: registry::Registry::default(),
             leases: lease::Leases::default(),
             over: CancellationToken::new(),
+            closing: CancellationToken::new(),
             orphans: Notify::new(),
             peers: Mutex::default(),
             holding: TaskTracker::new(),
@@ -103,7 +106,9 @@ impl Node {
         self.draining.cancelled().await;
         tracing::info!(node = %self.id, "draining");
         self.holding.close();
-        let _ = tokio::time::timeout(self.timing.grace, self.holding.wait()).await;
+        let _ = tokio::time::timeout(self.timing.grace * 3 / 4, self.holding.wait()).await;
+        self.closing.cancel();
+        let _ = tokio::time::timeout(self.timing.grace / 4, self.holding.wait()).await;
     }
 }
 

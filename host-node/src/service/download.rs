@@ -46,7 +46,7 @@ impl Dispatch {
             }
             Download::Archive => {
                 self.on_files("", |workspace, _| {
-                    workspace.output().and_then(|output| workspace.files.archive(&output).map(|()| output))
+                    workspace.output().and_then(|output| workspace.archive(&output).map(|()| output))
                 })
                 .await?
             }

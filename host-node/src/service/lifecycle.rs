@@ -1,5 +1,7 @@
 //! Forking and deleting.
 
+use std::collections::BTreeMap;
+
 use remuda_proto::{
     Error,
     calls::{
@@ -17,14 +19,16 @@ impl Dispatch {
     /// Blobs first, then the log in one statement. Loading the fork does the rest, so any step can be repeated.
     pub(super) async fn seed(&self, Seed { source, through }: Seed) -> Result<Created, Error> {
         let (store, fork) = (&self.node.store, self.target.session);
-        let saved = store.last_marked(source, Landmark::Saved, through).await?;
-        let saved = saved.map(|(_, json)| Event::decode(&json)).transpose().map_err(Stop::from)?;
-        let files = saved
-            .and_then(|event| if let Body::WorkspaceSaved(saved) = event.body { Some(saved.checkpoint) } else { None });
-        let [from, to] = [source, fork].map(|root| self.node.workspaces.blobs(root));
-        if let Some(files) = files {
-            checkpoint::copy(&from, &to, files).await.map_err(stored)?;
+        // All of them, so that the fork can show each turn's changes and be forked at any point itself.
+        let mut saved = BTreeMap::new();
+        for json in store.marked(source, Landmark::Saved, false).await? {
+            if let Event { seq, body: Body::WorkspaceSaved(event), .. } = Event::decode(&json).map_err(Stop::from)? {
+                saved.extend((seq <= through).then_some((seq, event.checkpoint)));
+            }
         }
+        let files = saved.values().next_back().copied();
+        let [from, to] = [source, fork].map(|root| self.node.workspaces.blobs(root));
+        checkpoint::copy(&from, &to, saved.into_values().collect()).await.map_err(stored)?;
         to.inherit(&from).await.map_err(stored)?;
         store.seed(fork, source, through, files).await?;
         // The source was deleted meanwhile.

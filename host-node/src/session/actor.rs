@@ -37,6 +37,8 @@ impl Session {
     }
 
     async fn serve(&mut self, commands: &mut Receiver<Command>) -> Result<(), Stop> {
+        // A recovery counts even if the very next thing kills this node too.
+        Box::pin(self.commit()).await?;
         loop {
             // Boxed, so that a session that only waits holds no room for the state of a commit.
             Box::pin(self.advance()).await?;

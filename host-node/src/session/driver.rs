@@ -58,7 +58,7 @@ impl Session {
     /// Notes what the last owner left unfinished. One that left at a step's boundary or in a wait left nothing.
     pub(super) fn recover(&mut self) {
         let cut_off = match self.state.turn.step() {
-            Some(Step::Asking { .. }) => true,
+            Some(Step::Asking { not_before, .. }) => *not_before <= remuda_proto::now(),
             _ => self.state.turn.calls().iter().any(|call| call.stage == Stage::Started),
         };
         let recoveries = self.state.turn.open.as_ref().map_or(0, |turn| turn.recoveries);
@@ -135,6 +135,7 @@ impl Session {
     pub(super) fn end_turn(&mut self, reason: EndReason) {
         let step = self.state.turn.step_ref();
         self.briefing = Briefing::Unread;
+        self.abandon_children();
         self.stop_calls();
         if self.state.turn.step().is_some() {
             self.stage(Body::StepEnd(step));

@@ -92,22 +92,32 @@ impl Errand {
         &self,
         work: impl Fn() -> F,
     ) -> Result<T, String> {
+        self.persist_until(&self.stop, work).await
+    }
+
+    async fn persist_until<T, F: Future<Output = remuda_workspace::Result<T>>>(
+        &self,
+        stop: &CancellationToken,
+        work: impl Fn() -> F,
+    ) -> Result<T, String> {
         let mut announced = false;
         loop {
             let error = match work().await {
                 Ok(value) => return Ok(value),
                 Err(error) => error,
             };
-            if !std::mem::replace(&mut announced, true) {
+            if error.is_lasting() || !announced {
                 tracing::warn!(session = %self.target.session, %error, "files cannot be stored or fetched");
-                if error.is_lasting() {
-                    return Err("the session's stored files are missing or damaged".to_owned());
-                }
+            }
+            if error.is_lasting() {
+                return Err("the session's stored files are missing or damaged".to_owned());
+            }
+            if !std::mem::replace(&mut announced, true) {
                 let message =
                     "The files cannot be stored or fetched just now. The work goes on as soon as they can.".to_owned();
                 self.act(|session| session.stage(Body::WorkspaceWaiting(Notice { message }))).await;
             }
-            if self.stop.run_until_cancelled(tokio::time::sleep(RETRY_PAUSE)).await.is_none() {
+            if stop.run_until_cancelled(tokio::time::sleep(RETRY_PAUSE)).await.is_none() {
                 return Err("stopped while the blob store was away".to_owned());
             }
         }
@@ -123,9 +133,10 @@ impl Errand {
         Ok(workspace)
     }
 
-    /// The next result that any session of the family commits takes this checkpoint with it.
+    /// The next result that any session of the family commits takes this checkpoint with it. A stop does not end the
+    /// wait, since no result may be logged before the files that it speaks of.
     pub async fn save(&self, workspace: &Arc<Workspace>) -> Result<(), String> {
-        self.persist(|| workspace.save()).await.map(|head| self.lease.family.advance(head))
+        self.persist_until(&self.killed, || workspace.save()).await.map(|head| self.lease.family.advance(head))
     }
 
     pub async fn keep(&self, bytes: bytes::Bytes) -> Option<BlobId> {

@@ -69,6 +69,6 @@ async fn clone(errand: &Errand, reference: Option<String>) -> Result<Option<Stri
     let (workspace, remote) = (errand.workspace().await?, errand.remote().await?.ok_or("no repository is set")?);
     let _permit = errand.node.commands.acquire().await;
     let egress = Egress::new(Arc::clone(&errand.node.guard), Asker::new(errand, "clone", "git clone"));
-    let commit = workspace.clone_repository(remote, reference.as_deref(), egress).await?;
+    let commit = workspace.clone_repository(remote, reference.as_deref(), egress, &errand.stop).await?;
     errand.save(&workspace).await.map(|()| commit)
 }

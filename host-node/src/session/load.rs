@@ -21,6 +21,9 @@ const REPLAY_EVENTS: i64 = 512;
 impl Session {
     /// Reads the checkpoint and the few events after it, so the cost does not grow with the log.
     pub(super) async fn load(node: Arc<Node>, target: Target, lease: Arc<Lease>, handle: Handle) -> Result<Self, Stop> {
+        if node.draining.is_cancelled() && lease.family.is_quiet() {
+            return Err(Stop::NotOwner);
+        }
         let epoch = lease.epoch().await?.ok_or(Stop::NotOwner)?;
         if target.session != target.root && !lease.family.knows_rules() {
             let root = node.sessions.open(&node, Target { session: target.root, ..target });

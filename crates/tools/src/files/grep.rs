@@ -85,6 +85,8 @@ impl Tool for Grep {
             let regex = RegexMatcherBuilder::new()
                 .multi_line(true)
                 .crlf(true)
+                .size_limit(MEMORY_BYTES)
+                .dfa_size_limit(MEMORY_BYTES)
                 .line_terminator(Some(b'\n'))
                 .build(&self.pattern);
             let (regex, all) = (regex.map_err(std::io::Error::other)?, Mutex::<Matches>::default());

@@ -70,12 +70,16 @@ pub fn replace(file: &[u8], old: &str, new: &str, all: bool) -> Result<Vec<u8>, 
     let inserted = &new[head..new.len() - tail];
 
     let (mut edited, mut from) = (Vec::with_capacity(file.len()), 0);
+    let (mut fitted, mut next_line) = (Cow::from(inserted), 0);
     for at in matches {
         let start = original(at + head);
+        // Once for each line, which may be the whole file.
+        if start >= next_line {
+            next_line = memchr::memchr(b'\n', &file[start..]).map_or(usize::MAX, |offset| start + offset + 1);
+            fitted = with_endings(inserted, file, start);
+        }
         edited.extend_from_slice(&file[from..start]);
-        edited.extend_from_slice(
-            if inserted.contains('\n') { with_endings(inserted, file, start) } else { inserted.into() }.as_bytes(),
-        );
+        edited.extend_from_slice(fitted.as_bytes());
         from = original(at + old.len() - tail);
     }
     edited.extend_from_slice(&file[from..]);

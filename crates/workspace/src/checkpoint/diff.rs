@@ -48,7 +48,7 @@ impl Reader<'_> {
             }
             bytes.extend(chunk.cut_from(&self.cached[&chunk.pack])?);
         }
-        Ok((!bytes.contains(&0)).then(|| String::from_utf8_lossy(&bytes).into_owned()))
+        Ok(String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')))
     }
 
     fn is_ignored(&mut self, tree: &Tree, path: &Path) -> Result<bool> {

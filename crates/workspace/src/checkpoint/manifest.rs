@@ -87,7 +87,7 @@ pub struct Tree {
     touched: BTreeSet<OsString>,
     /// The inode of each local file whose content is known to be the entry's, and since when that is known.
     pub(super) inodes: std::collections::HashMap<OsString, u64>,
-    pub(super) checked: SystemTime,
+    pub checked: SystemTime,
 }
 
 impl Tree {

@@ -75,9 +75,9 @@ async fn needed(blobs: &Blobs, checkpoints: Vec<CheckpointId>) -> Result<BTreeSe
     .await
 }
 
-/// Gives `fork` a checkpoint of `source`, under the same id.
-pub async fn copy(source: &Blobs, fork: &Blobs, id: CheckpointId) -> Result<()> {
-    fork.copy_from(source, needed(source, vec![id]).await?.into_iter().collect()).await
+/// Gives `fork` checkpoints of `source`, under the same ids.
+pub async fn copy(source: &Blobs, fork: &Blobs, ids: Vec<CheckpointId>) -> Result<()> {
+    fork.copy_from(source, needed(source, ids).await?.into_iter().collect()).await
 }
 
 /// Deletes the packs and manifests that none of `kept` needs. Those younger than `age` stay, since they may belong to

@@ -26,10 +26,12 @@ use crate::{Result, blobs::Blobs, files::Files};
 /// More than there are cores, because they also wait for the blob store.
 const THREADS: usize = 6;
 
-/// Nothing else may use the directory meanwhile. Caches that are there stay.
-pub fn restore(files: &Files, blobs: &Blobs, id: Option<CheckpointId>) -> Result<Tree> {
+/// Nothing else may use the directory meanwhile. Caches that are there stay, and so do the files that have not changed
+/// since `checked`, when the directory last held this very checkpoint.
+pub fn restore(files: &Files, blobs: &Blobs, id: Option<CheckpointId>, checked: SystemTime) -> Result<Tree> {
     let packs = Packs::new(blobs);
     let mut tree = Tree::load(&packs, id)?;
+    tree.checked = checked;
     let present = clear_differences(files, &mut tree)?;
 
     let mut by_pack: HashMap<_, Vec<(&OsString, &Entry, &Chunk, u64)>> = HashMap::new();
@@ -91,8 +93,7 @@ pub fn restore(files: &Files, blobs: &Blobs, id: Option<CheckpointId>) -> Result
     Ok(tree)
 }
 
-/// Removes whatever differs from the tree, and returns the paths that are right already. A file gets its time last,
-/// so one that an interrupted restore left half written differs.
+/// Removes whatever differs from the tree, and returns the paths that are right already.
 fn clear_differences(files: &Files, tree: &mut Tree) -> Result<HashSet<OsString>> {
     let mut present = HashSet::new();
     for seen in scan(files)?.seen {
@@ -105,7 +106,9 @@ fn clear_differences(files: &Files, tree: &mut Tree) -> Result<HashSet<OsString>
             (Kind::Directory, Some(Entry::Directory { .. })) => {
                 files.dir.set_permissions(path, Permissions::from_mode(0o700))?
             }
-            (_, Some(entry)) if seen.resembles(entry) => drop(tree.inodes.insert(seen.path.clone(), seen.inode)),
+            (_, Some(entry)) if seen.resembles(entry) && tree.is_as_checked(&seen) => {
+                drop(tree.inodes.insert(seen.path.clone(), seen.inode))
+            }
             // What could not be saved is still better kept.
             (_, None) if tree.omitted.iter().any(|omitted| omitted == path) => continue,
             _ => {

@@ -1,7 +1,7 @@
 //! Saves what has changed.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashSet},
     io::{ErrorKind, Read},
     path::{Path, PathBuf},
     time::{Duration, SystemTime},
@@ -91,12 +91,18 @@ impl Seen {
     }
 }
 
+impl Tree {
+    /// Whether its content cannot have changed since the last look.
+    pub(super) fn is_as_checked(&self, seen: &Seen) -> bool {
+        let time = self.checked.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().saturating_sub(CLOCK_SLACK);
+        seen.kind != Kind::File || seen.changed < (time.as_secs() as i64, time.subsec_nanos())
+    }
+}
+
 /// Leaves `tree` as it was if it fails, and stores nothing if nothing changed.
 pub fn save(files: &Files, blobs: &Blobs, tree: &mut Tree, most_bytes: u64) -> Result<()> {
     let (began, packs) = (SystemTime::now(), Packs::new(blobs));
-    let Scan { seen, mut omitted } = scan(files)?;
-    let trusted = tree.checked.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().saturating_sub(CLOCK_SLACK);
-    let trusted = (trusted.as_secs() as i64, trusted.subsec_nanos());
+    let Scan { seen, mut omitted, unreadable } = scan(files)?;
 
     // Both sides are in order, so one pass finds what is gone and what is suspect.
     let (mut changes, mut suspects, mut held) = (BTreeMap::new(), Vec::new(), tree.entries.iter().peekable());
@@ -105,12 +111,15 @@ pub fn save(files: &Files, blobs: &Blobs, tree: &mut Tree, most_bytes: u64) -> R
             changes.insert(path.clone(), None);
         }
         let old = held.next_if(|(path, _)| **path == now.path).map(|(_, entry)| entry);
-        let same_file = || now.changed < trusted && tree.inodes.get(&now.path) == Some(&now.inode);
+        let same_file = || tree.is_as_checked(now) && tree.inodes.get(&now.path) == Some(&now.inode);
         if !(old.is_some_and(|old| now.resembles(old)) && (now.kind != Kind::File || same_file())) {
             suspects.push((now, old));
         }
     }
     changes.extend(held.map(|(path, _)| (path.clone(), None)));
+    // What cannot be read is not gone, so it stays as it was last saved.
+    let unreadable: HashSet<_> = unreadable.iter().map(PathBuf::as_path).collect();
+    changes.retain(|path, _| !Path::new(path).ancestors().any(|above| unreadable.contains(above)));
 
     // Sparse files and hard links can be far larger than the disk space that the sandbox limits.
     let mut budget = most_bytes;
@@ -135,8 +144,14 @@ pub fn save(files: &Files, blobs: &Blobs, tree: &mut Tree, most_bytes: u64) -> R
     let found = found.into_iter().flatten().chain(std::iter::repeat_with(|| Now::Unreadable));
     let mut inodes = Vec::new();
     for ((now, old), found) in suspects.iter().chain(&excess).zip(found) {
-        omitted.extend(matches!(found, Now::Unreadable).then(|| PathBuf::from(&now.path)));
-        let new = if let Now::Holds(entry) = found { Some(entry) } else { None };
+        let new = match found {
+            Now::Holds(entry) => Some(entry),
+            Now::Gone => None,
+            Now::Unreadable => {
+                omitted.push(PathBuf::from(&now.path));
+                continue;
+            }
+        };
         inodes.extend(new.is_some().then(|| (now.path.clone(), now.inode)));
         if new.as_ref() != *old {
             changes.insert(now.path.clone(), new);

@@ -14,8 +14,8 @@ use rustix::fs::{AtFlags, FileType, statat};
 use crate::files::{Files, Listing};
 
 const CACHE_NAMES: [&str; 3] = ["node_modules", "__pycache__", ".gradle"];
-/// A directory that holds one of these is a cache, or a Python environment.
-const CACHE_MARKS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
+/// All that a Python environment holds. One that was made among other files is saved with them.
+const ENVIRONMENT: [&str; 9] = ["pyvenv.cfg", "bin", "include", "lib", "lib64", "share", "etc", "man", ".gitignore"];
 const INDEX_BYTES: usize = 256 << 20;
 
 #[derive(PartialEq)]
@@ -41,6 +41,8 @@ pub struct Scan {
     /// In byte order of their paths.
     pub seen: Vec<Seen>,
     pub omitted: Vec<PathBuf>,
+    /// The omitted directories that are no caches.
+    pub unreadable: Vec<PathBuf>,
 }
 
 /// The git repository that a directory is in.
@@ -63,7 +65,9 @@ impl Repository {
 
 fn is_cache(files: &Files, listing: &Listing, repository: Option<&Repository>) -> bool {
     let named = listing.path.file_name().is_some_and(|name| CACHE_NAMES.iter().any(|cache| name == *cache));
-    let marked = listing.path.file_name().is_some() && CACHE_MARKS.iter().any(|mark| listing.has(mark));
+    let environment = listing.has("pyvenv.cfg")
+        && listing.entries.iter().all(|(name, _)| ENVIRONMENT.iter().any(|part| name == part));
+    let marked = listing.path.file_name().is_some() && (environment || listing.has("CACHEDIR.TAG"));
     let in_git = || listing.path.iter().any(|part| part == ".git");
     (named || marked) && !in_git() && !repository.is_some_and(|repository| repository.tracks(files, &listing.path))
 }
@@ -105,13 +109,13 @@ pub fn scan(files: &Files) -> io::Result<Scan> {
         found.lock().seen.append(&mut seen);
         next
     })?;
-    let Scan { mut seen, mut omitted } = found.into_inner();
-    omitted.extend(unreadable);
+    let Scan { mut seen, mut omitted, .. } = found.into_inner();
+    omitted.extend(unreadable.iter().cloned());
     omitted.sort_unstable();
     // An omitted directory is not even an empty one, which tools would take for a cache that is there.
     seen.retain(|seen| {
         seen.kind != Kind::Directory || omitted.binary_search_by(|path| path.as_path().cmp(seen.path.as_ref())).is_err()
     });
     seen.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-    Ok(Scan { seen, omitted })
+    Ok(Scan { seen, omitted, unreadable })
 }

@@ -30,7 +30,7 @@ impl Bench {
         let path = self.dir.path().join(name);
         fs::create_dir_all(&path).unwrap();
         let (files, _inside) = (Files::at(&path, None).unwrap(), self.runtime.enter());
-        let tree = restore(&files, &self.blobs, id).unwrap();
+        let tree = restore(&files, &self.blobs, id, std::time::SystemTime::now() + Duration::from_secs(1)).unwrap();
         (path, files, tree)
     }
 
@@ -101,6 +101,20 @@ proptest! {
             prop_assert_eq!(&contents(&bench.open("second", *id).0), expected);
         }
     }
+}
+
+#[test]
+fn a_restore_undoes_a_change_that_kept_the_size_and_the_time() {
+    let bench = Bench::new();
+    let (path, files, mut tree) = bench.open("a", None);
+    fs::write(path.join("file"), "old").unwrap();
+    bench.save(&files, &mut tree);
+    let time = path.join("file").metadata().unwrap().modified().unwrap();
+    fs::write(path.join("file"), "new").unwrap();
+    fs::File::open(path.join("file")).unwrap().set_modified(time).unwrap();
+    let _inside = bench.runtime.enter();
+    restore(&files, &bench.blobs, tree.id(), tree.checked).unwrap();
+    assert_eq!(fs::read(path.join("file")).unwrap(), b"old");
 }
 
 #[test]

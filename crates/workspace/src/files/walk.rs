@@ -5,7 +5,10 @@ use std::{
     fs::File,
     io,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, AtomicUsize, Ordering},
+    },
 };
 
 use cap_std::fs::{Dir, FileType, OpenOptions};
@@ -16,7 +19,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Files, open_in, or_here};
 
-const GITIGNORE_BYTES: usize = 1 << 20;
+/// For all the `.gitignore` files of one search.
+const GITIGNORE_BYTES: usize = 4 << 20;
 
 pub(crate) struct Listing {
     pub path: PathBuf,
@@ -113,9 +117,12 @@ impl Files {
         each: impl Fn(&mut W, Found) + Sync,
     ) -> io::Result<()> {
         self.dir.open_dir(or_here(start))?;
+        let spent = AtomicUsize::new(0);
         let below = |outer: Ignores, directory: &Path| {
-            self.read(&directory.join(".gitignore"), GITIGNORE_BYTES)
-                .map_or(outer.clone(), |text| outer.with(directory, &text))
+            let room = GITIGNORE_BYTES.saturating_sub(spent.load(Ordering::Relaxed));
+            let Ok(text) = self.read(&directory.join(".gitignore"), room) else { return outer };
+            spent.fetch_add(text.len(), Ordering::Relaxed);
+            outer.with(directory, &text)
         };
         let parents: Vec<_> = start.ancestors().skip(1).collect();
         let visit = |listing: &Listing, outer: Ignores| {
@@ -164,7 +171,7 @@ impl Files {
 
     /// The disk space that the tree takes, and whether some of it could not be seen.
     pub(crate) fn disk_usage(&self) -> io::Result<(u64, bool)> {
-        let total = std::sync::atomic::AtomicU64::new(0);
+        let total = AtomicU64::new(0);
         let unreadable = self.walk(Path::new(""), (), |listing, ()| {
             let stat = |name| rustix::fs::statat(&listing.dir, name, rustix::fs::AtFlags::SYMLINK_NOFOLLOW).ok();
             // Even an empty file costs an inode.
@@ -173,7 +180,7 @@ impl Files {
                 .iter()
                 .filter_map(|(name, _)| stat(name))
                 .map(|stat| (stat.st_blocks as u64 * 512).max(4096));
-            total.fetch_add(bytes.sum(), std::sync::atomic::Ordering::Relaxed);
+            total.fetch_add(bytes.sum(), Ordering::Relaxed);
             listing
                 .entries
                 .iter()

@@ -96,8 +96,12 @@ impl Channel {
                 () = self.followers.load_next() => {}
                 () = self.left.notified() => {
                     self.prune();
-                    if self.is_empty() && self.gateway.sessions.retire(self.target.session, &inputs) {
-                        return;
+                    if self.is_empty() {
+                        if self.gateway.sessions.retire(self.target.session, &inputs) {
+                            return;
+                        }
+                        // What has just come in may be no joiner, so look again after it.
+                        self.left.notify_one();
                     }
                     self.schedule_chores();
                 }

@@ -88,6 +88,7 @@ impl Session {
     /// Background jobs go on.
     pub(in crate::session) fn stop_turn(&mut self, by: Option<Author>) {
         self.abandon_compaction("it was stopped");
+        self.cloning.iter().for_each(|clone| clone.stop.cancel());
         let running = self.state.turn.open.as_ref().is_some_and(|turn| !turn.cancelled);
         if !self.state.inbox.paused && (self.state.turn.open.is_some() || !self.state.inbox.is_empty()) {
             self.stage(Body::QueuePaused(Actor { by: by.clone() }));

@@ -56,6 +56,7 @@ pub async fn run(errand: Errand, call: Call, bash: Bash) -> Result<(), String> {
     let exit = tokio::select! {
         exit = workspace.run(command, &printed, &errand.stop) => exit,
         never = save_now_and_then(&errand, &workspace), if background && writable => match never {},
+        () = errand.node.closing.cancelled(), if background => Exit::Limit("its host node is shutting down".to_owned()),
     };
     drop(permit);
 
@@ -81,10 +82,14 @@ pub async fn run(errand: Errand, call: Call, bash: Bash) -> Result<(), String> {
 }
 
 async fn save_now_and_then(errand: &Errand, workspace: &Arc<Workspace>) -> Infallible {
+    let mut took = Duration::ZERO;
     loop {
-        tokio::time::sleep(JOB_SAVE_INTERVAL).await;
+        // A job that rewrites large files all the time spends a tenth of it on saving, at most.
+        tokio::time::sleep(JOB_SAVE_INTERVAL.max(10 * took)).await;
+        let (began, saved) = (tokio::time::Instant::now(), workspace.save().await);
+        took = saved.as_ref().map_or(Duration::ZERO, |_| began.elapsed());
         // The save at the job's end insists.
-        if let Ok(head) = workspace.save().await {
+        if let Ok(head) = saved {
             errand.lease.family.advance(head);
             errand.act(Session::note_files).await;
         }

@@ -264,21 +264,18 @@ impl Session {
     /// Gives a result to every call that has not started, and asks those that have to stop.
     pub(super) fn stop_calls(&mut self) {
         self.log_calls();
-        for (seq, stage) in self
-            .state
-            .turn
-            .calls()
-            .iter()
-            .filter_map(|call| Some((call.logged?, call.stage.clone())))
-            .collect::<Vec<_>>()
-        {
-            match (stage, self.tools.calls.get(&seq)) {
-                (Stage::Started, Some(task)) => task.stop.cancel(),
+        for open in self.state.turn.calls().to_vec() {
+            let Some(seq) = open.logged else { continue };
+            // The call stays open until its subagent has stopped, so a new owner knows to stop that too.
+            if matches!(open.stage, Stage::Delegated(_))
+                && !self.tools.calls.contains_key(&seq)
+                && let Some(outcome) = self.advance_call(seq, open.clone())
+            {
+                self.finish_call(seq, outcome);
+            }
+            match (open.stage, self.tools.calls.get(&seq)) {
+                (Stage::Started | Stage::Delegated(_), Some(task)) => task.stop.cancel(),
                 (Stage::Started, None) => self.finish_call(seq, unknown_outcome()),
-                (Stage::Delegated(child), _) => {
-                    self.stop_child(&child);
-                    self.finish_call(seq, subagent::with_child(cancelled(), &child));
-                }
                 _ => self.finish_call(seq, cancelled()),
             }
         }

@@ -1,7 +1,10 @@
 //! Subagents. The child's id is logged before it exists and every later step can be repeated, so a new owner simply
 //! goes on waiting for the same child.
 
-use remuda_log::next::{Next, next};
+use remuda_log::{
+    next::{Next, next},
+    projections::turn::Stage,
+};
 use remuda_proto::{
     Error, Seq, SessionId, Target,
     events::*,
@@ -28,7 +31,7 @@ struct Brief {
     model: Option<ModelRef>,
 }
 
-pub fn with_child(outcome: Outcome, child: &str) -> Outcome {
+fn with_child(outcome: Outcome, child: &str) -> Outcome {
     outcome.with(&serde_json::json!({"sessionId": child}))
 }
 
@@ -71,12 +74,16 @@ impl Session {
         None
     }
 
-    /// After the commit, by when the errand that would start the child is dead.
-    pub(super) fn stop_child(&mut self, id: &str) {
-        let (node, Some(child)) = (self.node.clone(), self.child(id)) else { return };
-        self.staged.afterwards(move || {
-            drop(tokio::spawn(async move { node.sessions.open(&node, child).act(|child| child.stop_turn(None)).await }))
-        });
+    /// For a turn that ends at once. Each child is stopped after the commit, by when the errand that would start it
+    /// is dead.
+    pub(in crate::session) fn abandon_children(&mut self) {
+        for open in self.state.turn.calls().to_vec() {
+            let (Some(seq), Stage::Delegated(id)) = (open.logged, open.stage) else { continue };
+            self.finish_call(seq, with_child(super::cancelled(), &id));
+            let (node, Some(child)) = (self.node.clone(), self.child(&id)) else { continue };
+            let stop = async move { node.sessions.open(&node, child).act(|child| child.stop_turn(None)).await };
+            self.staged.afterwards(|| drop(tokio::spawn(stop)));
+        }
     }
 
     fn take_brief(&mut self, Brief { label, prompt, model }: Brief) {
@@ -115,15 +122,20 @@ impl Session {
 }
 
 async fn wait_for(errand: &Errand, child: Target, brief: Brief) -> Result<Report, Error> {
-    let (done, report) = oneshot::channel();
+    let (done, mut report) = oneshot::channel();
     let parent = errand.clone();
     let begin = move |child: &mut Session| {
-        if child.state.cursor() == Seq::NONE && !parent.is_killed() {
+        if child.state.cursor() == Seq::NONE && !parent.is_killed() && !parent.stop.is_cancelled() {
             child.take_brief(brief);
         }
         child.tools.parent = Some(done);
     };
-    errand.node.sessions.open(&errand.node, child).act(begin).await?;
+    let child = errand.node.sessions.open(&errand.node, child);
+    child.act(begin).await?;
+    if let Some(report) = errand.stop.run_until_cancelled(&mut report).await {
+        return report.map_err(|_| Error::unavailable());
+    }
+    child.act(|child| child.stop_turn(None)).await?;
     report.await.map_err(|_| Error::unavailable())
 }
 
@@ -136,6 +148,7 @@ async fn outcome(errand: &Errand, child: Target, Report(end, said): Report) -> R
         Some(EndReason::Error { error }) => {
             Outcome::failed("SUBAGENT_FAILED", format!("The subagent failed: {}\n{said}", error.message))
         }
+        _ if errand.stop.is_cancelled() => super::cancelled(),
         _ => Outcome::failed("SUBAGENT_STOPPED", format!("A person stopped the subagent.\n{said}")),
     })
 }
