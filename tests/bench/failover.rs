@@ -59,6 +59,8 @@ pub async fn takeover() {
             new_text(&mut tab).await;
             times.0.push(began.elapsed());
             cluster.hosts[owner].stop(Signal::KILL).await;
+            // Or Postgres would keep the dead node's connections.
+            links[owner].set(Flow::Open, Flow::Open);
             session.call("session/cancel", json!({})).await;
         }
         report(&format!("from {fault} to new text in the tab"), times);

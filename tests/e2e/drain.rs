@@ -4,11 +4,11 @@ use tokio_tungstenite::tungstenite::Message;
 
 use super::*;
 
-const UNTIL_GO: &str = "until [ -e /tmp/go ]; do sleep 0.05; done";
+pub const UNTIL_GO: &str = "until [ -e /tmp/go ]; do sleep 0.05; done";
 
-/// Lets a command that waits with `UNTIL_GO` on the first host end.
-fn go(cluster: &Cluster, session: &Session) {
-    std::fs::write(cluster.dir.path().join(format!("host-0/workspaces/{}/tmp/go", session.id)), "").unwrap();
+/// Lets a command that waits with `UNTIL_GO` on that host end.
+pub fn go(cluster: &Cluster, host: usize, session: &Session) {
+    std::fs::write(cluster.dir.path().join(format!("host-{host}/workspaces/{}/tmp/go", session.id)), "").unwrap();
 }
 
 #[tokio::test]
@@ -37,8 +37,8 @@ async fn a_drain_lets_steps_tools_and_jobs_finish_and_repeats_nothing() {
     let fresh = ann.create(json!({})).await;
     assert_eq!((cluster.owner(&fresh).await, cluster.owner(&with_job).await), (Some(heir), Some(0)));
     cluster.model.open("go");
-    go(&cluster, &working);
-    go(&cluster, &with_job);
+    go(&cluster, 0, &working);
+    go(&cluster, 0, &with_job);
     assert!(cluster.hosts[0].exit().await.success());
 
     decide(&waiting, &mut state, "allowed-once").await;

@@ -35,13 +35,14 @@ async fn an_owner_frozen_during_a_tool_appends_nothing_when_it_thaws() {
     session
         .play(json!([
             [write("kept", "x")],
-            [bash(&format!("touch unsaved; sleep {sleeper} & sleep 1; echo late"))],
+            [bash(&format!("touch unsaved; sleep {sleeper} & {}; echo late", drain::UNTIL_GO))],
             [bash("ls")]
         ]))
         .await;
     eventually("the command", async || sandbox::runs(&sleeper).then_some(())).await;
     let owner = cluster.owner(&session).await.unwrap();
     cluster.hosts[owner].signal(Signal::STOP);
+    drain::go(&cluster, owner, &session);
     assert_eq!(tab.turn_end(1).await, completed());
     assert_eq!(tab.results().iter().map(code).collect::<Vec<_>>(), ["ok", "TOOL_OUTCOME_UNKNOWN", "ok"]);
     assert_eq!(text(&tab.results()[2]), "kept\n");

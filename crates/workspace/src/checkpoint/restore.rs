@@ -107,7 +107,7 @@ fn clear_differences(files: &Files, tree: &mut Tree) -> Result<HashSet<OsString>
                 files.dir.set_permissions(path, Permissions::from_mode(0o700))?
             }
             (_, Some(entry)) if seen.resembles(entry) && tree.is_as_checked(&seen) => {
-                drop(tree.inodes.insert(seen.path.clone(), seen.inode))
+                tree.inodes.insert(seen.path.clone(), seen.inode);
             }
             // What could not be saved is still better kept.
             (_, None) if tree.omitted.iter().any(|omitted| omitted == path) => continue,
