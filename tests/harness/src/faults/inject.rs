@@ -204,7 +204,13 @@ impl Injector {
                 return Some("remove a host");
             }
             38..52 => (self.signal(cluster, node, Signal::STOP).map(|()| "freeze a node")?, Mend::Thaw(node)),
-            52..66 if link_is_free(node) => {
+            // Its last append arrives after another node has gone on with the log.
+            52..56 if link_is_free(host) => {
+                self.slots[host].database.0.set(Flow::Held, Flow::Open);
+                lasts = Duration::from_secs(9);
+                ("hold a host's appends past a takeover", Mend::Links(host))
+            }
+            56..66 if link_is_free(node) => {
                 self.slots[node].database.0.set(there, back);
                 ("break a link to Postgres", Mend::Links(node))
             }
