@@ -9,6 +9,7 @@ use crate::{Cluster, Flow, Process, Proxy, Signal};
 
 const HOSTS: usize = 3;
 const MOST_HOSTS: usize = 5;
+const PAST_A_LEASE: Duration = Duration::from_secs(7);
 const GATEWAYS: usize = 2;
 
 /// A place for a node: its disk, its address and its links stay while processes come and go.
@@ -204,10 +205,13 @@ impl Injector {
                 return Some("remove a host");
             }
             38..52 => (self.signal(cluster, node, Signal::STOP).map(|()| "freeze a node")?, Mend::Thaw(node)),
-            // Its last append arrives after another node has gone on with the log.
-            52..56 if link_is_free(host) => {
+            // Its last append arrives after another node has gone on with the log. All else is left in peace meanwhile,
+            // since nodes give no peer up while their own heartbeats falter.
+            52..56 if self.slots[host].process.is_some() && !self.slots[host].busy && !is_down(Mend::Postgres) => {
+                self.mend_due(cluster, Instant::now() + PAST_A_LEASE * 2).await;
                 self.slots[host].database.0.set(Flow::Held, Flow::Open);
-                lasts = Duration::from_secs(9);
+                tokio::time::sleep(PAST_A_LEASE).await;
+                lasts = Duration::ZERO;
                 ("hold a host's appends past a takeover", Mend::Links(host))
             }
             56..66 if link_is_free(node) => {

@@ -137,10 +137,14 @@ impl Client {
     }
 
     async fn prompt(self, witness: String, mut random: fastrand::Rng, gap: Duration, stopping: Arc<AtomicBool>) {
-        let (session, may_delegate) = (
-            self.sessions[0].id.clone(),
-            self.sessions[0].page(json!({})).await.to_string().contains("workspace-write"),
-        );
+        let session = self.sessions[0].id.clone();
+        let may_delegate = loop {
+            let args = json!({"address": self.sessions[0].address()});
+            match self.sessions[0].user.try_call("session/page", args).await {
+                Ok(page) => break page.to_string().contains("workspace-write"),
+                Err(_) => tokio::time::sleep(PAUSE).await,
+            }
+        };
         for count in 0.. {
             loop {
                 tokio::time::sleep(gap.mul_f64(0.5 + random.f64())).await;
