@@ -73,7 +73,8 @@ function List({ parts }: { parts: Tokens.List[] }) {
   const first = parts[0]?.start === "" ? 1 : (parts[0]?.start ?? 1);
   return parts.map((part, index) => {
     const start = parts.slice(0, index).reduce((sum, { items }) => sum + items.length, first);
-    return createElement(part.ordered ? "ol" : "ul", { key: index, start: part.ordered ? start : undefined, className: index > 0 ? "continued" : undefined }, <Items part={part} />);
+    const className = index < parts.length - 1 ? "finished" : undefined;
+    return createElement(part.ordered ? "ol" : "ul", { key: index, start: part.ordered ? start : undefined, className }, <Items part={part} />);
   });
 }
 

@@ -27,7 +27,8 @@ export class BlockLexer {
     const text = source.replace(/\r\n?/g, "\n");
     if (!text.startsWith(this.closedText)) [this.closedText, this.closed, this.open] = ["", [], undefined];
     const header = this.open?.header ?? "";
-    const rest = header + text.slice(this.closedText.length);
+    // A slice keeps its whole string alive. Without the copy, each block would hold the reply as it was when that block ended.
+    const rest = structuredClone(header + text.slice(this.closedText.length));
     const { tokens, links } = lexBlocks(rest);
     const changed = Object.keys(links).some((name) => JSON.stringify(links[name]) !== JSON.stringify(this.links[name]));
     if (changed) this.links = Object.assign(Object.create(null) as Links, this.links, links);
