@@ -48,6 +48,21 @@ test("an older page arrives in mid-reply, and what is read does not move in any 
   await expect.poll(() => below(tab)).toBeLessThan(2);
 });
 
+test("the transcript keeps following when the space below it shrinks and grows at once", async () => {
+  const tab = await signIn();
+  await tab.begin(script([{ say: "line\n\n".repeat(60) }]));
+  await tab.turns(1);
+  await tab.box.fill("draft\n".repeat(4));
+  await expect.poll(() => below(tab)).toBeLessThan(2);
+  await tab.box.evaluate((box) => {
+    for (const height of ["2rem", "12rem"]) {
+      box.style.height = height;
+      box.getBoundingClientRect();
+    }
+  });
+  await expect.poll(() => below(tab)).toBeLessThan(2);
+});
+
 test("a search hit is paged in and shown, far rows are unmounted, and a card comes back open", async () => {
   const tab = await longSession(70);
   await tab.send(script([use("glob", { pattern: "*" })]));

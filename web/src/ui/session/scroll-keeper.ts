@@ -13,6 +13,7 @@ export class ScrollKeeper {
   private parts: { scroller: HTMLElement; rows: HTMLElement } | undefined;
   private anchor: { row: HTMLElement; offsetTop: number } | undefined;
   private lastTop = 0;
+  private lastHeight = 0;
 
   constructor(private readonly onNearTop: () => void) {}
 
@@ -52,7 +53,10 @@ export class ScrollKeeper {
     const { scroller, rows } = this.parts;
     const moved = scroller.scrollTop - this.lastTop;
     const below = scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop;
-    if (moved < 0 && below > 1) this.following.set(false);
+    // A box that grows pulls its content down, and may have shrunk again by now. That is not the reader scrolling up.
+    const pulled = scroller.clientHeight !== this.lastHeight && -moved < scroller.clientHeight;
+    this.lastHeight = scroller.clientHeight;
+    if (moved < 0 && below > 1 && !pulled) this.following.set(false);
     else if (below <= (moved > 0 ? AT_BOTTOM_PX : 1)) this.following.set(true);
 
     if (this.following.get()) {
