@@ -26,8 +26,11 @@ export function App({ client }: { client: Client }) {
       )}
       {access.phase === "unreachable" && (
         <Placard title={t("unreachable")}>
-          <p>{explain(access.error, t)}</p>
-          <p>{t("keepsTrying")}</p>
+          <p>
+            {explain(access.error, t)}
+            <br />
+            {t("keepsTrying")}
+          </p>
           <button className="button" onClick={() => client.connect()}>
             {t("tryAgain")}
           </button>

@@ -18,6 +18,8 @@ export interface Suggestion {
 
 const MOST_FILES = 8;
 const MOST_SESSIONS = 4;
+/** The server describes its commands in English alone, which serves for one that is not listed here. */
+const DESCRIPTIONS: Partial<Record<string, `command${"Compact" | "Permission" | "Model"}`>> = { compact: "commandCompact", permission: "commandPermission", model: "commandModel" };
 
 /** An answer may be a keystroke behind, so it is filtered again by what is typed now. */
 export function useSuggestions(session: Session | undefined, trigger: Trigger | undefined): Suggestion[] {
@@ -31,7 +33,10 @@ export function useSuggestions(session: Session | undefined, trigger: Trigger | 
   if (sign === undefined) return [];
   if (sign === "/") {
     const named = (commands.value ?? []).filter(({ name }) => name.startsWith(query));
-    return named.map(({ name, description, input }) => ({ icon: SquareSlash, label: `/${name} ${input?.hint ?? ""}`.trim(), detail: description, insert: `/${name} ` }));
+    return named.map(({ name, description, input }) => {
+      const known = DESCRIPTIONS[name];
+      return { icon: SquareSlash, label: `/${name} ${input?.hint ?? ""}`.trim(), detail: known ? t(known) : description, insert: `/${name} ` };
+    });
   }
   const paths = (files.value?.paths ?? []).filter(holds).slice(0, MOST_FILES);
   const rows = list.state.get().rows.filter((row) => row.sessionId !== session?.id && !row.blank && holds(titleOf(row, t)));

@@ -1,12 +1,13 @@
 import { useEffect, useRef } from "react";
+import { createPortal } from "react-dom";
 import { useText } from "../hooks";
 
-/** Asks before something that cannot be undone. */
+/** Asks before something that cannot be undone. It lies outside its opener, and so takes none of its styles. */
 export function Confirm({ title, text, action, done }: { title: string; text: string; action: string; done: (confirmed: boolean) => void }) {
   const t = useText();
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => dialog.current?.showModal(), []);
-  return (
+  return createPortal(
     <dialog ref={dialog} className="confirm" aria-label={title} onClose={(event) => done(event.currentTarget.returnValue === "yes")}>
       <h2>{title}</h2>
       <p>{text}</p>
@@ -16,6 +17,7 @@ export function Confirm({ title, text, action, done }: { title: string; text: st
           {action}
         </button>
       </form>
-    </dialog>
+    </dialog>,
+    document.body,
   );
 }

@@ -42,7 +42,8 @@ export function ApprovalRequest({ approval: { approvalId, callId, toolName, reas
         <ShieldQuestion aria-hidden />
         {title}
       </h2>
-      {reason && <p className="reason">{reason}</p>}
+      {/* The reason for a host or a push only says the title again, in English. */}
+      {reason && subject?.kind !== "host" && subject?.kind !== "push" && <p className="reason">{reason}</p>}
       {subject?.kind === "push" && <code className="reason">{subject.refs.join(", ")}</code>}
       <div className="card subject" tabIndex={0}>
         {call ? <CallView tool={call} /> : <Loading label={t("loading")} />}
@@ -54,7 +55,7 @@ export function ApprovalRequest({ approval: { approvalId, callId, toolName, reas
         </button>
         {/* Nobody allows what they cannot see. The second click of a double click would fall on the next request. */}
         <button className="button primary" disabled={sent || !(call ?? subject)} onClick={({ detail }) => detail < 2 && void decide("allowed-once")}>
-          {t("allow")}
+          {t(subject?.kind === "host" ? "allowForSession" : "allow")}
         </button>
       </div>
     </section>

@@ -25,7 +25,7 @@ function Editor({ hosts }: { hosts: string[] }) {
   };
   return (
     <>
-      <textarea className="field" rows={6} spellCheck={false} autoCapitalize="off" aria-label={t("allowedHosts")} placeholder="packages.example.com" value={text} onChange={({ target }) => setForm({ text: target.value, state: "edited" })} />
+      <textarea className="field" rows={4} spellCheck={false} autoCapitalize="off" aria-label={t("allowedHosts")} placeholder="packages.example.com" value={text} onChange={({ target }) => setForm({ text: target.value, state: "edited" })} />
       <div className="buttons">
         <small role="status">{state === "saved" && t("saved")}</small>
         <button className="button primary" disabled={state !== "edited"} onClick={() => void attempt(save())}>

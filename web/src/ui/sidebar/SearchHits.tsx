@@ -20,8 +20,14 @@ export function SearchHits({ query }: { query: string }) {
             {items.map(({ sessionId, seq, snippet, row }) => (
               <li key={sessionId}>
                 <a className="hit" href={hrefOf(sessionId, seq)} onClick={closeDrawer}>
-                  <span className="clip">{titleOf(row, t)}</span>
-                  <Snippet text={snippet} query={query} />
+                  <span className="clip">
+                    <Marked text={titleOf(row, t)} query={query} />
+                  </span>
+                  {snippet !== titleOf(row, t) && (
+                    <small>
+                      <Marked text={snippet} query={query} leadChars={LEAD_CHARS} />
+                    </small>
+                  )}
                 </a>
               </li>
             ))}
@@ -33,13 +39,13 @@ export function SearchHits({ query }: { query: string }) {
   );
 }
 
-function Snippet({ text, query }: { text: string; query: string }) {
+function Marked({ text, query, leadChars = Infinity }: { text: string; query: string; leadChars?: number }) {
   const words = query.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   const [lead = "", ...parts] = text.split(new RegExp(`(${words.join("|")})`, "i"));
   return (
-    <small>
-      {parts.length > 0 && lead.length > LEAD_CHARS ? `…${Array.from(lead).slice(-LEAD_CHARS).join("")}` : lead}
+    <>
+      {parts.length > 0 && lead.length > leadChars ? `…${Array.from(lead).slice(-leadChars).join("")}` : lead}
       {parts.map((part, index) => (index % 2 ? part : <mark key={index}>{part}</mark>))}
-    </small>
+    </>
   );
 }

@@ -48,7 +48,7 @@ export const CHAT = {
   approvalRejected: { en: "{name} rejected", zh: "{name} 已拒绝" },
   approvalCancelled: { en: "Approval no longer needed:", zh: "已无需批准：" },
   questionAsked: { en: "Asked:", zh: "提问：" },
-  questionAnswered: { en: "{name} answered:", zh: "{name} 已回答：" },
+  questionAnswered: { en: "{name} answered the question:", zh: "{name} 已回答问题：" },
 
   toolWaiting: { en: "needs approval", zh: "等待批准" },
   toolAsking: { en: "needs an answer", zh: "等待回答" },
