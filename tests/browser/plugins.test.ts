@@ -1,8 +1,10 @@
-import { writeFile } from "node:fs/promises";
+import { execFile } from "node:child_process";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { expect, inject, test } from "vitest";
-import { call, ownYard, signIn } from "./support/browser";
-import { freeAddress } from "./support/processes";
+import { admin, call, ownYard, signIn } from "./support/browser";
+import { freeAddress, ROOT } from "./support/processes";
 import { script } from "./support/script";
 import { node } from "./support/server";
 import { shows, type Tab } from "./support/tab";
@@ -21,6 +23,15 @@ test("the example plugin folds a family of emitted events into one card, live an
   await tab.page.reload();
   await shows(card.locator(".tag, p"), ["approved", "a.rs unused"]);
   expect(await card.evaluate((element) => getComputedStyle(element).display)).toBe("grid");
+});
+
+test("the guide's shell commands make the example's card", async () => {
+  const [tab, site] = [await signIn(), inject("server")];
+  await tab.begin(script([{ say: "Ready." }]));
+  const commands = /^emit\(\) [^`]+/m.exec(await readFile(join(ROOT, "docs/plugins.md"), "utf8"))?.[0] ?? "";
+  const TOKEN = await admin("token", site, await tab.page.locator(".account span").innerText());
+  await promisify(execFile)("bash", ["-ec", commands], { env: { PATH: process.env.PATH, REMUDA: site.url, SESSION: tab.sessionId, TOKEN } });
+  await shows(tab.log.getByRole("region", { name: "Review: Parser" }).locator(".tag, p"), ["approved", "lexer.rs An unused import"]);
 });
 
 const plugin = (name: string, start: string, body: string) => `export default ({ h, registerNode, registerResource, useResource, useEmit }) => {

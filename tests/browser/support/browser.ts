@@ -54,11 +54,16 @@ export async function ownYard(): Promise<Yard> {
   return yard;
 }
 
-/** A link for a new person, alone in a new tenant. */
-export async function newLink({ config, url }: Site = inject("server"), role = "admin"): Promise<string> {
-  const flags = ["--config", config, "--public-url", url, "--tenant", `team-${randomUUID().slice(0, 8)}`, "--user", "ann@example.com", "--role", role];
-  const { stdout } = await promisify(execFile)(BINARY, ["admin", "link", ...flags], { env: cleanEnv });
+/** What `remuda admin` prints for the person of the tests. */
+export async function admin(command: "link" | "token", { config, url }: Site, tenant: string, role = "admin"): Promise<string> {
+  const flags = ["--config", config, "--public-url", url, "--tenant", tenant, "--user", "ann@example.com", "--role", role];
+  const { stdout } = await promisify(execFile)(BINARY, ["admin", command, ...flags], { env: cleanEnv });
   return stdout.trim();
+}
+
+/** A link for a new person, alone in a new tenant. */
+export function newLink(site: Site = inject("server"), role?: string): Promise<string> {
+  return admin("link", site, `team-${randomUUID().slice(0, 8)}`, role);
 }
 
 /** The start page of a new person. */

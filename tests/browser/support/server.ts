@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { serveOutside } from "./outside";
 import { freeAddress, type Process, ROOT, Yard } from "./processes";
 
 /** Where a person signs in. */
@@ -7,9 +8,12 @@ export interface Site {
   url: string;
 }
 
+/** The cluster that most tests share. */
+type Shared = Site & { modelUrl: string; outsideUrl: string };
+
 declare module "vitest" {
   interface ProvidedContext {
-    server: Site & { modelUrl: string };
+    server: Shared;
   }
 }
 
@@ -30,15 +34,18 @@ export async function node(yard: Yard, role: "gateway" | "host", config: string,
   return { process, ops };
 }
 
-export default async function setUp(project: { provide(key: "server", server: Site & { modelUrl: string }): void }): Promise<() => Promise<void>> {
+export default async function setUp(project: { provide(key: "server", server: Shared): void }): Promise<() => Promise<void>> {
   const yard = await Yard.make();
+  const outside = await serveOutside(yard.directory);
+  const tearDown = () => yard.clear().finally(outside.close);
   try {
     const modelUrl = await yard.start("scripted-model", "--listen", "127.0.0.1:0").printed(/http:\/\/\S+/);
-    const { config, url } = await up(yard, ...modelFlags(modelUrl), "--plugin-dir", join(ROOT, "examples/plugins"));
-    project.provide("server", { config, url, modelUrl });
+    const models = [...modelFlags(modelUrl), "--models", JSON.stringify([{ model: "scripted-small", context: 50_000 }])];
+    const { config, url } = await up(yard, ...models, ...outside.flags, "--plugin-dir", join(ROOT, "examples/plugins"));
+    project.provide("server", { config, url, modelUrl, outsideUrl: outside.url });
   } catch (error) {
-    await yard.clear();
+    await tearDown();
     throw error;
   }
-  return () => yard.clear();
+  return tearDown;
 }
