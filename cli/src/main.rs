@@ -3,6 +3,7 @@
 mod commands;
 mod ops;
 mod settings;
+mod table;
 mod telemetry;
 
 use std::process::ExitCode;
@@ -27,6 +28,14 @@ fn main() -> ExitCode {
     remuda_workspace::sandbox::helper::take_over();
     match settings::parse::<Cli>().and_then(|cli| run(cli.command)) {
         Ok(()) => ExitCode::SUCCESS,
+        // Whoever reads the output, as `head` does, has had enough.
+        Err(error)
+            if error
+                .downcast_ref::<std::io::Error>()
+                .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE
@@ -42,9 +51,10 @@ fn run(command: commands::Command) -> anyhow::Result<()> {
         rustix::process::Rlimit { current: limit.maximum, ..limit },
     );
 
-    let _telemetry = command.logging().map(telemetry::start).transpose()?;
     let runtime = tokio::runtime::Runtime::new()?;
+    let telemetry = runtime.block_on(async { command.logging().map(telemetry::start).transpose() })?;
     let result = runtime.block_on(command.run());
+    drop(telemetry);
     runtime.shutdown_background();
     result
 }

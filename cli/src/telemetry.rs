@@ -2,12 +2,22 @@
 
 use std::io::IsTerminal;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use opentelemetry::trace::TracerProvider;
+use opentelemetry::trace::{TraceContextExt, TracerProvider};
+use opentelemetry_otlp::SpanExporter;
 use opentelemetry_sdk::{Resource, propagation::TraceContextPropagator, trace::SdkTracerProvider};
-use tracing::{Level, Metadata, level_filters::LevelFilter};
-use tracing_subscriber::{Layer, filter::filter_fn, fmt, layer::SubscriberExt, util::SubscriberInitExt};
+use tracing::{Event, Level, Metadata, Subscriber, level_filters::LevelFilter};
+use tracing_subscriber::{
+    Layer,
+    filter::filter_fn,
+    fmt::{self, FmtContext, FormatEvent, FormatFields, format::Writer},
+    layer::SubscriberExt,
+    registry::LookupSpan,
+    util::SubscriberInitExt,
+};
+
+use crate::settings::read_variable;
 
 #[derive(Args)]
 #[command(next_help_heading = "Logging")]
@@ -15,6 +25,7 @@ pub struct Logging {
     /// The least severe messages to log: error, warn, info or debug
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     log_level: LevelFilter,
+    /// text, or json with a trace_id on the lines that belong to a trace
     #[arg(long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
     log_format: Format,
 }
@@ -36,7 +47,7 @@ pub fn start(logging: &Logging) -> Result<Telemetry> {
     let logs = fmt::layer().with_writer(std::io::stderr).with_ansi(std::io::stderr().is_terminal());
     let logs = match logging.log_format {
         Format::Text => logs.with_target(false).boxed(),
-        Format::Json => logs.json().flatten_event(true).boxed(),
+        Format::Json => logs.json().flatten_event(true).map_event_format(WithTraceId).boxed(),
     };
     // Libraries' lower levels can print what they carry, and they carry keys and prompts.
     let level = logging.log_level;
@@ -45,7 +56,9 @@ pub fn start(logging: &Logging) -> Result<Telemetry> {
     };
 
     let endpoints = ["OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"];
-    let exporting = endpoints.iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
+    let is = |name, wanted: &str| read_variable(name).is_some_and(|value| value.eq_ignore_ascii_case(wanted));
+    let off = is("OTEL_SDK_DISABLED", "true") || is("OTEL_TRACES_EXPORTER", "none");
+    let exporting = !off && endpoints.iter().any(|name| read_variable(name).is_some());
     let provider = exporting.then(provider).transpose()?;
     let traces = provider.as_ref().map(|provider| {
         tracing_opentelemetry::layer().with_tracer(provider.tracer("remuda")).with_filter(filter_fn(is_ours))
@@ -59,11 +72,42 @@ pub fn start(logging: &Logging) -> Result<Telemetry> {
 
 fn provider() -> Result<SdkTracerProvider> {
     opentelemetry::global::set_text_map_propagator(TraceContextPropagator::new());
-    let name = std::env::var("OTEL_SERVICE_NAME").unwrap_or_else(|_| "remuda".to_owned());
-    Ok(SdkTracerProvider::builder()
-        .with_batch_exporter(opentelemetry_otlp::SpanExporter::builder().with_http().build()?)
-        .with_resource(Resource::builder().with_service_name(name).build())
-        .build())
+    let protocol =
+        ["OTEL_EXPORTER_OTLP_TRACES_PROTOCOL", "OTEL_EXPORTER_OTLP_PROTOCOL"].into_iter().find_map(read_variable);
+    let exporter = match protocol.as_deref() {
+        None | Some("http/protobuf") => SpanExporter::builder().with_http().build()?,
+        Some("grpc") => SpanExporter::builder().with_tonic().build()?,
+        Some(_) => bail!("bad value for OTEL_EXPORTER_OTLP_PROTOCOL: expected http/protobuf or grpc"),
+    };
+    let named = Resource::builder().build().get(&"service.name".into());
+    let name = named.filter(|name| !name.as_str().starts_with("unknown_service")).unwrap_or("remuda".into());
+    let resource = Resource::builder().with_service_name(name).build();
+    Ok(SdkTracerProvider::builder().with_batch_exporter(exporter).with_resource(resource).build())
+}
+
+/// Adds the current trace's id to a line of JSON.
+struct WithTraceId<F>(F);
+
+impl<S, N, F> FormatEvent<S, N> for WithTraceId<F>
+where
+    S: Subscriber + for<'a> LookupSpan<'a>,
+    N: for<'a> FormatFields<'a> + 'static,
+    F: FormatEvent<S, N>,
+{
+    fn format_event(
+        &self,
+        context: &FmtContext<'_, S, N>,
+        mut writer: Writer<'_>,
+        event: &Event<'_>,
+    ) -> std::fmt::Result {
+        let span = opentelemetry::Context::map_current(|current| current.span().span_context().clone());
+        if !span.is_valid() {
+            return self.0.format_event(context, writer, event);
+        }
+        let mut line = String::new();
+        self.0.format_event(context, Writer::new(&mut line), event)?;
+        write!(writer, r#"{{"trace_id":"{}","span_id":"{}",{}"#, span.trace_id(), span.span_id(), &line[1..])
+    }
 }
 
 impl Drop for Telemetry {

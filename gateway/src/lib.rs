@@ -7,34 +7,38 @@ mod assets;
 mod calls;
 mod hosts;
 mod http;
+mod limits;
 mod mux;
 mod plugins;
 mod routes;
 mod streams;
+mod team;
 mod transfers;
 
 use std::{sync::Arc, time::Duration};
 
+pub use admission::oidc;
+pub use calls::Operator;
+pub use limits::TenantLimits;
 pub use plugins::PluginFiles;
 use remuda_bus::{Bus, Publisher, Subscriber};
-use remuda_proto::Secret;
-use remuda_store::{Store, git_credentials::Vault};
+use remuda_proto::{Secret, grpc::NodeKey};
+use remuda_store::{Store, Vault};
 pub use routes::endpoints;
-use tokio::{
-    net::TcpListener,
-    sync::{Semaphore, watch},
-};
+pub use team::Admin;
+use tokio::{net::TcpListener, sync::watch};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use url::Url;
 
-/// Uploads in progress at once.
-const UPLOADS: usize = 16;
-
 pub struct Options {
     pub listener: TcpListener,
+    pub tls: Option<tokio_rustls::TlsAcceptor>,
     pub store: Store,
     pub bus: Bus,
     pub secret: Secret,
+    pub node_key: NodeKey,
+    pub provider: Option<oidc::Provider>,
+    pub limits: TenantLimits,
     /// The address that people use, ending in a slash. Without it, only loopback names are trusted.
     pub public_url: Option<Url>,
     /// Tells the page that the model is scripted.
@@ -47,7 +51,9 @@ pub struct Options {
 
 struct Gateway {
     store: Store,
-    vault: Vault,
+    vault: Arc<Vault>,
+    provider: Option<oidc::Provider>,
+    warden: mux::Warden,
     subscriber: Subscriber,
     publisher: Publisher,
     fence: admission::Fence,
@@ -58,7 +64,7 @@ struct Gateway {
     sessions: streams::Sessions,
     index: streams::Index,
     plugins: PluginFiles,
-    uploads: Semaphore,
+    limits: limits::Limits,
     demo: bool,
     spread: Duration,
     draining: CancellationToken,
@@ -68,16 +74,32 @@ struct Gateway {
 
 /// Serves until `shutdown`, then drains.
 pub async fn run(options: Options, shutdown: CancellationToken) {
-    let Options { listener, store, bus, secret, public_url, demo, plugins, spread, ready } = options;
+    let Options {
+        listener,
+        tls,
+        store,
+        bus,
+        secret,
+        node_key,
+        provider,
+        limits,
+        public_url,
+        demo,
+        plugins,
+        spread,
+        ready,
+    } = options;
     let gateway = Arc::new(Gateway {
-        vault: Vault::new(&secret),
+        vault: Arc::new(Vault::new(&secret)),
+        provider,
+        warden: mux::Warden::default(),
         subscriber: Subscriber::default(),
         publisher: Publisher::spawn(&bus),
-        uploads: Semaphore::new(UPLOADS),
+        limits: limits::Limits::new(limits),
         plugins,
         cookies: admission::Cookies::new(&secret, public_url.as_ref()),
         fence: admission::Fence::new(public_url),
-        hosts: hosts::Hosts::new(store.clone(), &secret),
+        hosts: hosts::Hosts::new(store.clone(), node_key),
         methods: calls::table(),
         streams: streams::table(),
         sessions: streams::Sessions::default(),
@@ -88,8 +110,16 @@ pub async fn run(options: Options, shutdown: CancellationToken) {
         demo,
         spread,
     });
+    let keys = async {
+        match &gateway.provider {
+            Some(provider) => provider.keep_keys_fresh().await,
+            None => std::future::pending().await,
+        }
+    };
     tokio::select! {
-        () = http::serve(listener, &gateway) => {}
+        () = http::serve(listener, tls, &gateway) => {}
+        never = keys => match never {},
+        never = gateway.warden.run(&gateway) => match never {},
         never = gateway.subscriber.run(bus) => match never {},
         never = gateway.hosts.watch(&ready, &gateway.draining) => match never {},
         never = gateway.index.recheck(&gateway.store) => match never {},

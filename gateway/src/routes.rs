@@ -7,7 +7,11 @@ use axum::{
     routing::{MethodRouter, get, post},
 };
 
-use crate::{Gateway, admission, assets, calls, mux, plugins, streams, transfers};
+use crate::{
+    Gateway,
+    admission::{self, oidc},
+    assets, calls, mux, plugins, streams, team, transfers,
+};
 
 /// The routes under `/api` that carry neither an enveloped call nor the socket.
 fn plain() -> Vec<(&'static str, MethodRouter<Arc<Gateway>>)> {
@@ -17,6 +21,8 @@ fn plain() -> Vec<(&'static str, MethodRouter<Arc<Gateway>>)> {
         ("/api/workspace.file", get(transfers::file).put(transfers::put_file)),
         ("/api/workspace.patch", get(transfers::patch)),
         ("/api/workspace.archive", get(transfers::archive)),
+        ("/api/usage.csv", get(team::usage_csv)),
+        ("/api/audit.csv", get(team::audit_csv)),
     ]
 }
 
@@ -29,6 +35,8 @@ pub fn endpoints() -> Vec<&'static str> {
 pub fn router(gateway: Arc<Gateway>) -> Router {
     let routes = Router::new()
         .route("/", get(admission::front_door))
+        .route(&format!("/{}", oidc::START), get(oidc::start))
+        .route(&format!("/{}", oidc::FINISH), get(oidc::finish))
         .route("/api/remote.mux", get(mux::upgrade))
         .route("/api/{namespace}/{method}", post(calls::serve))
         .route("/plugins/{name}", get(plugins::serve))

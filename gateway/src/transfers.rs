@@ -4,13 +4,16 @@ use std::{collections::HashMap, sync::Arc};
 
 use axum::{
     body::Body,
-    extract::{FromRequestParts, Query},
-    http::{StatusCode, header, request::Parts},
-    response::{IntoResponse, Response},
+    extract::FromRequestParts,
+    http::{StatusCode, request::Parts},
+    response::Response,
 };
 use remuda_proto::{
     BlobId, Error, SessionRef,
-    calls::internal::{Download, PutAttachment, PutFile},
+    calls::{
+        AuditAction, SessionRole,
+        internal::{Download, PutAttachment, PutFile},
+    },
     catalog::Call,
     limits,
 };
@@ -34,10 +37,10 @@ impl FromRequestParts<Arc<Gateway>> for Transfer {
 
     async fn from_request_parts(parts: &mut Parts, gateway: &Arc<Gateway>) -> Result<Self, Refusal> {
         let principal = Principal::from_request_parts(parts, gateway).await?;
-        let Query(mut query) =
-            Query::<HashMap<_, _>>::try_from_uri(&parts.uri).map_err(|error| Error::invalid(error.body_text()))?;
+        let mut query = http::query(&parts.uri)?;
         let session = SessionRef(take(&mut query, "sessionId")?);
-        Ok(Self { access: within(DEADLINE, principal.reach(&session)).await?, query })
+        let role = if parts.method.is_safe() { SessionRole::Viewer } else { SessionRole::Prompter };
+        Ok(Self { access: within(DEADLINE, principal.reach(&session, role)).await?, query })
     }
 }
 
@@ -47,9 +50,8 @@ fn take(query: &mut HashMap<String, String>, name: &str) -> Result<String, Error
 
 impl Transfer {
     async fn upload(&self, args: &impl Call, body: Body) -> Result<Response, Refusal> {
-        // An upload is held in memory on its way.
-        let _place =
-            within(SLOW_DEADLINE, async { Ok(self.access.principal().gateway.uploads.acquire().await) }).await?;
+        let Principal { gateway, identity } = self.access.principal();
+        let _place = within(SLOW_DEADLINE, async { Ok(gateway.limits.uploads.take(identity.member).await) }).await?;
         let body = calls::read(body, limits::UPLOAD_BYTES).await?;
         Ok(http::json(StatusCode::OK, within(SLOW_DEADLINE, self.access.upload("", args, body)).await?))
     }
@@ -57,16 +59,15 @@ impl Transfer {
     /// Always as a download of plain bytes, so that a workspace's HTML never runs as our page.
     async fn download(&self, what: Download, name: &str) -> Result<Response, Refusal> {
         let pieces = within(SLOW_DEADLINE, self.access.download(&what)).await?;
-        let name: String = url::form_urlencoded::byte_serialize(name.as_bytes()).collect();
-        let headers = [
-            (header::CONTENT_TYPE, "application/octet-stream".to_owned()),
-            (header::CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{}", name.replace('+', "%20"))),
-            (
-                header::CACHE_CONTROL,
-                if matches!(what, Download::Blob(_)) { "private, max-age=3600" } else { "no-store" }.to_owned(),
-            ),
-        ];
-        Ok((headers, Body::from_stream(pieces)).into_response())
+        let cache = if matches!(what, Download::Blob(_)) { "private, max-age=3600" } else { "no-store" };
+        Ok(http::download(name, "application/octet-stream", cache, pieces))
+    }
+
+    /// A download of a session's work as a whole, which the audit log records.
+    async fn export(&self, what: Download, name: &str) -> Result<Response, Refusal> {
+        let (response, principal) = (self.download(what, name).await?, self.access.principal());
+        let deed = principal.actor_once().did(AuditAction::Export, self.access.target().session, name);
+        Ok(principal.gateway.store.note(&deed).await.map(|()| response)?)
     }
 }
 
@@ -91,9 +92,9 @@ pub async fn blob(mut transfer: Transfer) -> Result<Response, Refusal> {
 }
 
 pub async fn patch(transfer: Transfer) -> Result<Response, Refusal> {
-    transfer.download(Download::Patch, "changes.patch").await
+    transfer.export(Download::Patch, "changes.patch").await
 }
 
 pub async fn archive(transfer: Transfer) -> Result<Response, Refusal> {
-    transfer.download(Download::Archive, "workspace.tar.gz").await
+    transfer.export(Download::Archive, "workspace.tar.gz").await
 }

@@ -13,18 +13,19 @@ use std::{sync::Arc, time::Duration};
 
 use remuda_bus::{Bus, Publisher};
 use remuda_egress::Guard;
+use remuda_fair::{Capacity, Places};
 use remuda_model::Catalog;
 use remuda_proto::{Secret, grpc::NodeKey};
-use remuda_store::{Store, git_credentials::Vault, writer::Writer};
+use remuda_store::{Store, Vault, writer::Writer};
 use remuda_tools::SearchEngine;
 use remuda_workspace::Workspaces;
-use tokio::{
-    net::TcpListener,
-    sync::{Semaphore, watch},
-};
+use tokio::{net::TcpListener, sync::watch};
 use tokio_util::sync::CancellationToken;
 
-use crate::{feed::Ticker, node::Shared};
+use crate::{
+    feed::Ticker,
+    node::{Catalogs, Shared},
+};
 
 pub struct Options {
     pub listener: TcpListener,
@@ -33,6 +34,7 @@ pub struct Options {
     pub store: Store,
     pub bus: Bus,
     pub secret: Secret,
+    pub node_key: NodeKey,
     pub agents: Agents,
     pub timing: Timing,
     /// Says whether the node takes sessions.
@@ -46,6 +48,10 @@ pub struct Agents {
     pub workspaces: Workspaces,
     pub guard: Guard,
     pub search: Option<SearchEngine>,
+    /// How many turns run at once on this node, in all and for one tenant.
+    pub turns: usize,
+    pub tenant_turns: usize,
+    pub turn_steps: u32,
     /// How many commands run at once on this node. Background jobs have as many places again.
     pub commands: usize,
     pub longest_command: Duration,
@@ -65,21 +71,23 @@ pub struct Timing {
 
 /// Serves until `shutdown`, then drains.
 pub async fn run(options: Options, shutdown: CancellationToken) -> Result<(), tonic::transport::Error> {
-    let Options { listener, advertise, store, bus, secret, agents, timing, ready } = options;
+    let Options { listener, advertise, store, bus, secret, node_key, agents, timing, ready } = options;
     let shared = Arc::new(Shared {
         writer: Writer::spawn(&store),
         publisher: Publisher::spawn(&bus),
-        key: NodeKey::new(&secret),
+        key: node_key,
         ticker: Ticker::spawn(timing.tick),
         draining: shutdown,
         vault: Vault::new(&secret),
-        models: agents.models,
+        catalogs: Catalogs::new(agents.models),
         generate_titles: agents.generate_titles,
         workspaces: agents.workspaces,
         guard: Arc::new(agents.guard),
         search: agents.search,
-        commands: Semaphore::new(agents.commands),
-        jobs: Semaphore::new(agents.commands),
+        turns: Places::new(Capacity::new(agents.turns, agents.tenant_turns)),
+        commands: Places::new(Capacity::of(agents.commands)),
+        jobs: Places::new(Capacity::of(agents.commands)),
+        turn_steps: agents.turn_steps,
         longest_command: agents.longest_command,
         store,
         timing,

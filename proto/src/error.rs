@@ -28,6 +28,10 @@ pub enum ErrorCode {
     /// The workspace could not do it; the message says why.
     #[serde(rename = "workspace/failed")]
     WorkspaceFailed,
+    /// The tenant's or the person's tokens for this month are used up.
+    #[serde(rename = "tenant/budget-exceeded")]
+    BudgetExceeded,
+    /// With `details.signIn`, a URL relative to the page, if there is an identity provider.
     #[serde(rename = "gateway/unauthenticated")]
     Unauthenticated,
     /// The `Host` or `Origin` is not trusted, or the caller lacks a role in the tenant.
@@ -75,6 +79,10 @@ impl Error {
 
     pub fn too_large(message: impl Into<String>) -> Self {
         Self::new(ErrorCode::TooLarge, message)
+    }
+
+    pub fn forbidden(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::Forbidden, message)
     }
 
     pub fn missing(message: impl Into<String>) -> Self {

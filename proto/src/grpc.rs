@@ -4,6 +4,7 @@ use tonic::{
     Request, Status,
     metadata::{MetadataMap, MetadataValue},
     service::Interceptor,
+    transport::{ClientTlsConfig, Endpoint, ServerTlsConfig},
 };
 use uuid::Uuid;
 
@@ -46,15 +47,20 @@ impl From<Target> for crate::Target {
 
 /// Makes and checks passes. A pass opens one node, so whoever takes over a dead node's address learns nothing of use.
 #[derive(Clone)]
-pub struct NodeKey([u8; 32]);
+pub struct NodeKey {
+    keys: Vec<[u8; 32]>,
+    /// Set if nodes speak TLS to each other.
+    pub tls: Option<(ServerTlsConfig, ClientTlsConfig)>,
+}
 
 impl NodeKey {
     pub fn new(secret: &Secret) -> Self {
-        Self(secret.derive("remuda 2027 node pass"))
+        Self { keys: secret.derive("remuda 2027 node pass"), tls: None }
     }
 
     pub fn pass(&self, node: NodeId) -> Pass {
-        let mut value: MetadataValue<_> = format!("{node}.{}", self.sign(node)).parse().expect("a pass is ASCII");
+        let mut value: MetadataValue<_> =
+            format!("{node}.{}", sign(&self.keys[0], node)).parse().expect("a pass is ASCII");
         value.set_sensitive(true);
         Pass(value)
     }
@@ -64,12 +70,13 @@ impl NodeKey {
         let (node, signature) = metadata.get(PASS)?.to_str().ok()?.split_once('.')?;
         let node = NodeId(node.parse().ok()?);
         // `blake3::Hash` compares in constant time.
-        (blake3::Hash::from_hex(signature).ok()? == self.sign(node)).then_some(node)
+        let signature = blake3::Hash::from_hex(signature).ok()?;
+        self.keys.iter().any(|key| signature == sign(key, node)).then_some(node)
     }
+}
 
-    fn sign(&self, node: NodeId) -> blake3::Hash {
-        blake3::keyed_hash(&self.0, node.0.as_bytes())
-    }
+fn sign(key: &[u8; 32], node: NodeId) -> blake3::Hash {
+    blake3::keyed_hash(key, node.0.as_bytes())
 }
 
 #[derive(Clone)]
@@ -88,7 +95,11 @@ pub type Client =
 /// A client of the node at `address`. It connects at its first call, and again after a failure.
 pub fn dial(key: &NodeKey, node: NodeId, address: &str) -> Result<Client, tonic::transport::Error> {
     use std::time::Duration;
-    let channel = tonic::transport::Endpoint::from_shared(format!("http://{address}"))?
+    let endpoint = match &key.tls {
+        Some((_, tls)) => Endpoint::from_shared(format!("https://{address}"))?.tls_config(tls.clone())?,
+        None => Endpoint::from_shared(format!("http://{address}"))?,
+    };
+    let channel = endpoint
         .connect_timeout(Duration::from_secs(2))
         .http2_keep_alive_interval(Duration::from_secs(2))
         .keep_alive_timeout(Duration::from_secs(5))

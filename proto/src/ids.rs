@@ -40,6 +40,13 @@ uuid_types! {
     CheckpointId,
 }
 
+/// A person within one tenant.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Member {
+    pub tenant: TenantId,
+    pub user: UserId,
+}
+
 /// A session id as a caller typed it. Only an authorization check turns it into a `SessionId`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
 pub struct SessionRef(pub String);
@@ -94,6 +101,11 @@ pub struct Epoch(pub i64);
 pub struct CallKey(pub Uuid);
 
 impl CallKey {
+    /// For a change that nobody repeats.
+    pub fn fresh() -> Self {
+        Self(Uuid::now_v7())
+    }
+
     pub fn new(user: UserId, method: &str, id: &str) -> Self {
         let mut hasher = blake3::Hasher::new();
         hasher.update(user.0.as_bytes()).update(method.as_bytes()).update(b"\0").update(id.as_bytes());

@@ -31,6 +31,16 @@ pub fn encode<T: Serialize + ?Sized>(value: &T) -> Bytes {
     serde_json::to_vec(value).expect("protocol types always encode").into()
 }
 
+/// The name of a plain enum's variant, as it travels.
+pub fn name<T: Serialize>(variant: &T) -> String {
+    serde_json::to_value(variant).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
+}
+
+/// The reverse of [`name`].
+pub fn named<T: serde::de::DeserializeOwned>(name: &str) -> serde_json::Result<T> {
+    serde_json::from_value(name.into())
+}
+
 /// How deeply a value is nested.
 pub fn depth(value: &serde_json::Value) -> usize {
     let inner =

@@ -15,12 +15,15 @@ mod ids;
 pub mod json;
 pub mod limits;
 pub mod message;
+pub mod names;
 pub mod projections;
 mod secret;
 pub mod stream;
 
 pub use error::{Error, ErrorCode};
-pub use ids::{BlobId, CallKey, CheckpointId, Epoch, NodeId, Seq, SessionId, SessionRef, Target, TenantId, UserId};
+pub use ids::{
+    BlobId, CallKey, CheckpointId, Epoch, Member, NodeId, Seq, SessionId, SessionRef, Target, TenantId, UserId,
+};
 pub use secret::Secret;
 
 macro_rules_attribute::attribute_alias! {

@@ -54,3 +54,15 @@ pub const DIRECTORY_ENTRIES: usize = 10_000;
 pub const SEARCH_RESULTS: usize = 20;
 pub const ALLOWED_HOSTS: usize = 1000;
 pub const GIT_CREDENTIALS: usize = 100;
+
+/// A person's or a tenant's name, or an email address.
+pub const LABEL_CHARS: usize = 254;
+/// The people that one session is shared with by name.
+pub const GUESTS: usize = 500;
+/// The tokens and links of one person in one tenant.
+pub const CREDENTIALS: usize = 200;
+pub const TOKEN_DAYS: u16 = 366;
+pub const PROVIDERS: usize = 50;
+pub const PROVIDER_MODELS: usize = 200;
+pub const USAGE_DAYS: i64 = 366;
+pub const USAGE_ROWS: usize = 50_000;

@@ -145,7 +145,15 @@ pub struct Reference {
 pub struct Author {
     pub id: String,
     pub name: String,
+    /// Empty if the identity provider has verified none.
     pub email: String,
+}
+
+impl Author {
+    /// How the audit log names the person.
+    pub fn label(&self) -> String {
+        if self.email.is_empty() { format!("{} ({})", self.name, self.id) } else { self.email.clone() }
+    }
 }
 
 /// What a provider needs to be given back with a reply that it wrote.

@@ -52,7 +52,7 @@ pub async fn run() {
             Target { session, root: session },
             Some(Summary { title: None, last_prompt_at: None, running: false, waiting: false }),
         );
-        let (calls, checkpoint, files) = Default::default();
+        let (calls, checkpoint, files, spent, deeds) = Default::default();
         let append = Append {
             target,
             epoch: Epoch(0),
@@ -64,6 +64,8 @@ pub async fn run() {
             calls,
             checkpoint,
             files,
+            spent,
+            deeds,
         };
         assert!(writer.append(append).await.is_ok());
     };

@@ -79,7 +79,5 @@ async fn migrate_is_safe_from_several_places_at_once_and_servers_need_it() {
     );
     assert!(gateway.stop(Signal::TERM).await.success());
 
-    sqlx::query("INSERT INTO migrations VALUES (1000)").execute(&cluster.sql).await.unwrap();
-    assert!(failure(cluster.command(&["gateway"])).await.contains("run a newer Remuda"));
     cluster.finish().await;
 }

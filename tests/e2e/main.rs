@@ -5,6 +5,7 @@ mod admission;
 mod approvals;
 mod attachments;
 mod bad_input;
+mod budgets;
 mod commands;
 mod context;
 mod drain;
@@ -14,6 +15,8 @@ mod file_tools;
 mod history;
 mod jobs;
 mod library;
+mod membership;
+mod operations;
 mod outages;
 mod ownership;
 mod portable;
@@ -21,11 +24,16 @@ mod providers;
 mod queue;
 mod repositories;
 mod sandbox;
+mod sharing;
 mod sockets;
 mod states;
 mod subagents;
+mod tenant_models;
+mod tls;
+mod traces;
 mod turns;
 mod up;
+mod upgrades;
 
 use remuda_harness::{Cluster, Plan, Session, script, text};
 use serde_json::{Value, json};
@@ -85,4 +93,21 @@ async fn decide(session: &Session, state: &mut remuda_harness::Values, outcome: 
     session.call("session/approve", json!({"approvalId": asked["approvalId"], "outcome": outcome})).await;
     state.until("session/pending", |frame| frame["approvals"][0] != asked).await;
     asked
+}
+
+async fn share(session: &Session, email: &str, role: Option<&str>) {
+    session.call("session/share", json!({"subject": {"kind": "user", "email": email}, "role": role})).await;
+}
+
+/// What a command prints: on standard output if it works, and else on both.
+async fn remuda(cluster: &Cluster, arguments: &[&str]) -> Result<String, String> {
+    let output = remuda_harness::soon("a command", cluster.command(arguments).output()).await.unwrap();
+    let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    if output.status.success() { Ok(out) } else { Err(out + &errors) }
+}
+
+/// The tenant's audit log, oldest first, as "actor action detail".
+async fn audit(admin: &remuda_harness::User, filter: Value) -> Vec<String> {
+    let line = |entry: &Value| ["actor", "action", "detail"].map(|field| entry[field].as_str().unwrap()).join(" ");
+    admin.call("tenant/audit", filter).await["items"].as_array().unwrap().iter().rev().map(line).collect()
 }

@@ -27,6 +27,8 @@ async fn a_stale_epochs_append_is_refused_and_fails_no_other() {
             first: Seq(seq),
             events,
             calls: vec![],
+            spent: Vec::new(),
+            deeds: Vec::new(),
             needs_work: false,
             summary: None,
             checkpoint: None,

@@ -9,7 +9,7 @@ use url::Url;
 
 use crate::{
     ops,
-    settings::{Cluster, Listen, Plugins, duration, public_url},
+    settings::{Cluster, Listen, PeopleSettings, Plugins, PublicTls, duration, public_url},
     telemetry::Logging,
 };
 
@@ -30,9 +30,13 @@ pub struct Gateway {
     #[arg(long, value_name = "TIME", default_value = "5s", value_parser = duration)]
     drain_spread: Duration,
     #[command(flatten)]
+    tls: PublicTls,
+    #[command(flatten)]
     plugins: Plugins,
     #[command(flatten)]
     cluster: Cluster,
+    #[command(flatten)]
+    people: PeopleSettings,
     #[command(flatten)]
     pub logging: Logging,
 }
@@ -44,10 +48,14 @@ impl Gateway {
         let listener = self.listen.bind("--listen").await?;
         tracing::info!(address = %listener.local_addr()?, "serving people");
         let ready = watch::Sender::new(false);
-        ops::serve(&self.ops_listen, vec![ready.subscribe()]).await?;
+        ops::serve(&self.ops_listen, vec![(ops::GATEWAY, ready.subscribe())]).await?;
         let options = remuda_gateway::Options {
+            tls: self.tls.acceptor(self.public_url.as_ref())?,
+            limits: self.people.limits(),
+            provider: self.people.provider(self.public_url.as_ref())?,
+            node_key: self.cluster.node_key()?,
+            secret: self.cluster.secrets.both(),
             bus: self.cluster.redis_url,
-            secret: self.cluster.secret,
             public_url: self.public_url,
             spread: self.drain_spread,
             demo: false,

@@ -60,11 +60,12 @@ impl Host {
         let store = self.cluster.database.open().await?;
         let listener = self.listen.bind("--listen").await?;
         let ready = watch::Sender::new(false);
-        ops::serve(&self.ops_listen, vec![ready.subscribe()]).await?;
+        ops::serve(&self.ops_listen, vec![(ops::HOST, ready.subscribe())]).await?;
         let options = remuda_host_node::Options {
             advertise: self.advertise.unwrap_or(listener.local_addr()?.to_string()),
+            node_key: self.cluster.node_key()?,
+            secret: self.cluster.secrets.both(),
             bus: self.cluster.redis_url,
-            secret: self.cluster.secret,
             timing: self.agents.timing(self.drain_grace),
             listener,
             store,

@@ -2,12 +2,15 @@
 
 mod admin;
 mod data_dir;
+mod doctor;
 mod gateway;
 mod host;
 mod up;
 
+use std::io::Write;
+
 use anyhow::Result;
-use clap::Subcommand;
+use clap::{CommandFactory, Subcommand};
 use remuda_scripted_model::{Keep, ScriptedModel};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
@@ -28,9 +31,13 @@ pub enum Command {
     Host(host::Host),
     /// Run a gateway
     Gateway(gateway::Gateway),
-    /// Manage people and their credentials
+    /// Manage tenants, people and nodes
     #[command(subcommand)]
     Admin(admin::Admin),
+    /// Check the stores, the blob store, the model and the sandbox with a host node's settings
+    Doctor(doctor::Doctor),
+    /// Print the script that completes commands in a shell
+    Completions { shell: clap_complete::Shell },
     /// Run the scripted model alone, and print its URL
     #[command(hide = true)]
     ScriptedModel {
@@ -56,6 +63,12 @@ impl Command {
             Self::Host(host) => host.run().await?,
             Self::Gateway(gateway) => gateway.run().await?,
             Self::Admin(admin) => admin.run().await?,
+            Self::Doctor(doctor) => doctor.run().await?,
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut crate::Cli::command(), "remuda", &mut script);
+                std::io::stdout().write_all(&script)?;
+            }
             Self::Migrate(database) => {
                 println!("The schema is at version {}.", database.connect().await?.migrate().await?)
             }

@@ -10,16 +10,20 @@ use anyhow::{Context, Result};
 use clap::Args;
 use remuda_bus::Bus;
 use remuda_local_stores::{Postgres, Redis, free_port};
-use remuda_proto::{Secret, calls::TenantRole};
+use remuda_proto::{
+    Secret,
+    calls::{CredentialKind, TenantRole},
+    grpc::NodeKey,
+};
 use remuda_scripted_model::{Keep, ScriptedModel};
-use remuda_store::{Store, accounts::Credential};
+use remuda_store::Store;
 use tokio::{net::TcpListener, sync::watch};
 use url::Url;
 
 use super::{admin, data_dir::DataDir, gateway::DEFAULT_LISTEN};
 use crate::{
     ops,
-    settings::{AgentSettings, HOW_TO_SET, Listen, Plugins, blob_url, public_url},
+    settings::{AgentSettings, HOW_TO_SET, Listen, PeopleSettings, Plugins, blob_url, public_url},
     telemetry::Logging,
 };
 
@@ -49,15 +53,18 @@ pub struct Up {
     #[command(flatten)]
     plugins: Plugins,
     #[command(flatten)]
+    people: PeopleSettings,
+    #[command(flatten)]
     agents: AgentSettings,
     #[command(flatten)]
     pub logging: Logging,
 }
 
-/// The database and the public URL of the `up` that runs in `data`.
-pub fn running(data: &Path) -> Option<(String, Url)> {
+/// A setting of the `up` that runs in `data`, or else in the usual directory.
+pub fn setting(data: Option<&Path>, key: &str) -> Option<String> {
+    let data = data.map(Path::to_owned).or_else(|| DataDir::default_path().ok())?;
     let settings: toml::Table = std::fs::read_to_string(data.join(SETTINGS_FILE)).ok()?.parse().ok()?;
-    Some((settings.get("database_url")?.as_str()?.to_owned(), settings.get("public_url")?.as_str()?.parse().ok()?))
+    Some(settings.get(key)?.as_str()?.to_owned())
 }
 
 fn own_url(mut address: SocketAddr) -> Result<Url> {
@@ -85,6 +92,7 @@ impl Up {
         let (agents, plugins) = (self.agents.build(models, &data.path, &blob_url)?, self.plugins.read()?);
         let (listener, host_listener) = (self.listen.bind("--listen").await?, TcpListener::bind(ANY_PORT).await?);
         let url = self.public_url.map_or_else(|| own_url(listener.local_addr()?), Ok)?;
+        let (limits, provider) = (self.people.limits(), self.people.provider(Some(&url))?);
 
         let (secret, password) = (data.secret("secret")?, data.secret("store-password")?);
         let postgres = Postgres { dir: data.path.clone(), port: free_port()?, password: password.clone() };
@@ -100,9 +108,11 @@ impl Up {
         let (store, bus) = (Store::connect(&database_url).await?, Bus::open(&redis_url)?);
         store.migrate().await?;
         let secret: Secret = secret.parse().map_err(anyhow::Error::msg).context("the kept secret is damaged")?;
-        let link = store.issue(store.enrol(TENANT, USER, Some(TenantRole::Admin)).await?, Credential::Link).await?;
+        let link =
+            store.grant(store.enrol(TENANT, USER, Some(TenantRole::Admin)).await?, CredentialKind::Link, None).await?;
+        store.set_operator(USER, true).await?;
         let (host_ready, gateway_ready) = (watch::Sender::new(false), watch::Sender::new(false));
-        let mut readiness = vec![host_ready.subscribe(), gateway_ready.subscribe()];
+        let mut readiness = vec![(ops::HOST, host_ready.subscribe()), (ops::GATEWAY, gateway_ready.subscribe())];
         if let Some(listen) = &self.ops_listen {
             ops::serve(listen, readiness.clone()).await?;
         }
@@ -112,6 +122,7 @@ impl Up {
             store: store.clone(),
             bus: bus.clone(),
             secret: secret.clone(),
+            node_key: NodeKey::new(&secret),
             // There is no other node to hand over to. The next start goes on from the log.
             timing: self.agents.timing(Duration::ZERO),
             ready: host_ready,
@@ -119,6 +130,10 @@ impl Up {
         };
         let (public_url, demo) = (Some(url.clone()), scripted.is_some());
         let gateway = remuda_gateway::Options {
+            tls: None,
+            node_key: NodeKey::new(&secret),
+            limits,
+            provider,
             listener,
             store,
             bus,
@@ -131,7 +146,7 @@ impl Up {
         };
 
         let announce = async {
-            for part in &mut readiness {
+            for (_, part) in &mut readiness {
                 part.wait_for(|ready| *ready).await.ok()?;
             }
             if demo {

@@ -46,8 +46,18 @@ pub struct AgentSettings {
     /// The longest that a command or a background job may run
     #[arg(long, value_name = "TIME", default_value = "2h", value_parser = duration)]
     command_time: Duration,
-    /// The commands that run at once on this node; background jobs have as many places again
-    #[arg(long, value_name = "COUNT", default_value = "256", value_parser = clap::value_parser!(u16).range(1..))]
+    /// The turns that run at once on this node; a free place goes to the tenant that has fewest
+    #[arg(long, value_name = "COUNT", default_value = "4000", value_parser = clap::value_parser!(u32).range(1..))]
+    turns: u32,
+    /// The turns that a tenant runs at once on this node; a person gets half
+    #[arg(long, value_name = "COUNT", default_value = "1000", value_parser = clap::value_parser!(u32).range(1..))]
+    tenant_turns: u32,
+    /// The model calls in one turn
+    #[arg(long, value_name = "COUNT", default_value = "1000", value_parser = clap::value_parser!(u32).range(1..))]
+    turn_steps: u32,
+    /// The commands that run at once on this node, of which a tenant gets three quarters and a person half; background
+    /// jobs have as many places again
+    #[arg(long, value_name = "COUNT", default_value = "512", value_parser = clap::value_parser!(u16).range(1..))]
     commands: u16,
     /// The disk space of one workspace, with its home directory and /tmp
     #[arg(long, value_name = "SIZE", default_value = "20GiB", value_parser = size)]
@@ -96,7 +106,7 @@ impl AgentSettings {
         }
     }
 
-    pub fn build(&self, models: Catalog, data: &Path, blob_url: &Url) -> Result<Agents> {
+    pub fn workspaces(&self, data: &Path, blob_url: &Url) -> Result<Workspaces> {
         let limits = sandbox::Limits {
             memory_bytes: self.command_memory,
             processes: self.command_processes,
@@ -112,11 +122,18 @@ impl AgentSettings {
                 hidden: blob_url.to_file_path().into_iter().collect(),
             },
         };
+        Workspaces::new(options).context("cannot use --data")
+    }
+
+    pub fn build(&self, models: Catalog, data: &Path, blob_url: &Url) -> Result<Agents> {
         Ok(Agents {
-            workspaces: Workspaces::new(options).context("cannot use --data")?,
+            workspaces: self.workspaces(data, blob_url)?,
             guard: Guard { rules: self.allow_hosts.clone(), pinned: self.resolve.clone() },
             search: self.search_url.clone().map(SearchEngine::new).transpose()?,
             generate_titles: self.generate_titles,
+            turns: self.turns as usize,
+            tenant_turns: self.tenant_turns as usize,
+            turn_steps: self.turn_steps,
             commands: self.commands.into(),
             longest_command: self.command_time,
             models,

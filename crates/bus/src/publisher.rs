@@ -10,7 +10,7 @@ use prost::Message;
 use remuda_proto::grpc::State;
 use tokio::sync::mpsc;
 
-use crate::{Bus, Error, RETRY_PAUSE, Topic, answer};
+use crate::{Bus, Error, PING_AFTER, PROBE, RETRY_PAUSE, Topic, answer};
 
 /// Holds one value per topic and key, so a burst sends only its newest and an outage piles nothing up.
 type Unsent = Mutex<HashMap<(Topic, String), State>>;
@@ -25,7 +25,7 @@ impl Publisher {
     /// The task ends when the last handle is dropped.
     pub fn spawn(bus: &Bus) -> Self {
         let (wake, woken) = mpsc::channel(1);
-        let unsent = Arc::default();
+        let (unsent, _) = (Arc::default(), wake.try_send(()));
         tokio::spawn(run(bus.clone(), Arc::downgrade(&unsent), woken));
         Self { unsent, wake }
     }
@@ -38,15 +38,16 @@ impl Publisher {
 
 async fn run(bus: Bus, unsent: Weak<Unsent>, mut woken: mpsc::Receiver<()>) {
     let (mut connection, mut healthy) = (None, true);
-    while woken.recv().await.is_some()
+    while tokio::time::timeout(PING_AFTER, woken.recv()).await != Ok(None)
         && let Some(unsent) = unsent.upgrade()
     {
         let mut pipeline = redis::pipe();
         for ((topic, _), state) in std::mem::take(&mut *unsent.lock()) {
             pipeline.publish(topic.channel(), state.encode_to_vec()).ignore();
         }
+        // With nothing to say it still finds out whether Redis is there.
         if pipeline.is_empty() {
-            continue;
+            pipeline.publish(PROBE, "").ignore();
         }
         let sent = answer(async {
             let mut open = match connection.take() {
@@ -59,7 +60,9 @@ async fn run(bus: Bus, unsent: Weak<Unsent>, mut woken: mpsc::Receiver<()>) {
             pipeline.exec_async(&mut open).await?;
             Ok::<_, Error>(open)
         });
-        match sent.await {
+        let sent = sent.await;
+        metrics::gauge!("remuda_redis_up").set(u8::from(sent.is_ok()));
+        match sent {
             Ok(open) => (connection, healthy) = (Some(open), true),
             Err(error) => {
                 if std::mem::take(&mut healthy) {

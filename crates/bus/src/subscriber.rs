@@ -5,7 +5,6 @@ use std::{
     convert::Infallible,
     io,
     sync::Arc,
-    time::Duration,
 };
 
 use futures_util::StreamExt;
@@ -15,9 +14,7 @@ use redis::aio::{PubSubSink, PubSubStream};
 use remuda_proto::grpc::State;
 use tokio::sync::Notify;
 
-use crate::{Bus, Error, RETRY_PAUSE, Topic, answer};
-
-const PING_AFTER: Duration = Duration::from_secs(5);
+use crate::{Bus, Error, PING_AFTER, RETRY_PAUSE, Topic, answer};
 
 type Listener = Arc<dyn Fn(State) + Send + Sync>;
 

@@ -60,9 +60,15 @@ pub struct Client {
 
 impl Client {
     /// `base` is the address that people use, with any path prefix.
-    pub fn new(mut base: Url, token: &str) -> Result<Self, Error> {
+    pub fn new(base: Url, token: &str) -> Result<Self, Error> {
+        // Reading the system's certificates takes longer than a call does.
+        let http = reqwest::Client::builder();
+        Self::with(if base.scheme() == "http" { http.tls_certs_only([]) } else { http }, base, token)
+    }
+
+    pub fn with(http: reqwest::ClientBuilder, mut base: Url, token: &str) -> Result<Self, Error> {
         base.set_path(&format!("{}/", base.path().trim_end_matches('/')));
-        let http = reqwest::Client::builder().http1_only().redirect(reqwest::redirect::Policy::none()).build()?;
+        let http = http.http1_only().redirect(reqwest::redirect::Policy::none()).build()?;
         Ok(Self { http, base, token: token.trim().to_owned() })
     }
 
@@ -112,6 +118,17 @@ impl Client {
             _ => Err(Error::Status(status)),
         }
     }
+}
+
+/// The error of a route that has no envelope.
+pub async fn refusal(response: reqwest::Response) -> Error {
+    #[derive(serde::Deserialize)]
+    struct Body {
+        error: remuda_proto::Error,
+    }
+    let status = response.status();
+    let body = serde_json::from_slice::<Body>(&response.bytes().await.unwrap_or_default());
+    body.map_or(Error::Status(status), |body| body.error.into())
 }
 
 fn payload(key: &'static str, args: &impl Serialize) -> Vec<u8> {

@@ -27,7 +27,7 @@ use tokio_tungstenite::{
     },
 };
 
-use crate::{Client, Error, payload};
+use crate::{Client, Error, payload, refusal};
 
 /// When this many of a stream's items wait to be read, the socket stops reading.
 const UNREAD_ITEMS: usize = 1 << 16;
@@ -69,7 +69,7 @@ impl Client {
         let response =
             request.header("sec-websocket-version", "13").header("sec-websocket-key", generate_key()).send().await?;
         if response.status() != StatusCode::SWITCHING_PROTOCOLS {
-            return Err(Error::Status(response.status()));
+            return Err(refusal(response).await);
         }
         let config = WebSocketConfig::default().read_buffer_size(4096);
         Ok(WebSocketStream::from_raw_socket(response.upgrade().await?, Role::Client, Some(config)).await)

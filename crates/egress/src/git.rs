@@ -76,6 +76,10 @@ fn pushed_refs(mut body: &[u8]) -> Result<Option<Vec<String>>, Refusal> {
 }
 
 impl Remote {
+    pub fn has_credential(&self) -> bool {
+        self.credential.is_some()
+    }
+
     pub(crate) const HOST: &str = "repository.remuda.invalid";
     /// What git in the sandbox is told to use in place of the repository's URL.
     pub const ALIAS: &str = "http://repository.remuda.invalid/r";

@@ -59,7 +59,7 @@ impl Guard {
     }
 
     /// Refuses what is private on its face, so that nobody is asked to approve it.
-    pub(crate) fn check_name(&self, destination: &Destination) -> Result<(), Refusal> {
+    pub fn check_name(&self, destination: &Destination) -> Result<(), Refusal> {
         let is_local =
             matches!(&destination.host, Host::Domain(name) if name == "localhost" || name.ends_with(".localhost"));
         match destination.address().or(is_local.then_some(Ipv4Addr::LOCALHOST.into())) {
@@ -68,7 +68,7 @@ impl Guard {
         }
     }
 
-    pub(crate) async fn resolve(&self, destination: &Destination) -> Result<Vec<SocketAddr>, Refusal> {
+    pub async fn resolve(&self, destination: &Destination) -> Result<Vec<SocketAddr>, Refusal> {
         let name = destination.host.to_string();
         let pinned = self.pinned.iter().find(|(pinned, _)| *pinned == name).map(|(_, address)| *address);
         let mut addresses = match destination.address().or(pinned) {

@@ -1,12 +1,12 @@
 //! HTTP requests that pass the guard, at every redirect too.
 
-use std::{error::Error, time::Duration};
+use std::{error::Error, sync::Arc, time::Duration};
 
 use remuda_proto::hosts::Destination;
-use reqwest::{Client, Response, header};
+use reqwest::{Client, ClientBuilder, Response, dns, header};
 use url::Url;
 
-use crate::{CONNECT_TIMEOUT, Egress, Refusal};
+use crate::{CONNECT_TIMEOUT, Egress, Guard, Refusal};
 
 pub(crate) const REDIRECTS: usize = 10;
 const READ_TIMEOUT: Duration = Duration::from_secs(300);
@@ -23,6 +23,28 @@ pub(crate) fn unreachable(destination: &Destination, error: &(dyn Error + 'stati
 pub(crate) fn redirect(from: &Url, response: &Response) -> Option<Url> {
     let location = response.headers().get(header::LOCATION).filter(|_| response.status().is_redirection())?;
     from.join(location.to_str().ok()?).ok()
+}
+
+/// Gives only the addresses that the guard permits, at each connection anew.
+struct Resolver(Arc<Guard>, Destination);
+
+impl dns::Resolve for Resolver {
+    fn resolve(&self, _: dns::Name) -> dns::Resolving {
+        let (guard, destination) = (self.0.clone(), self.1.clone());
+        Box::pin(async move { Ok(Box::new(guard.resolve(&destination).await?.into_iter()) as dns::Addrs) })
+    }
+}
+
+impl Guard {
+    /// Makes a long-lived client for this URL's origin alone. It needs no approval, and reaches nothing private.
+    pub fn confine(self: &Arc<Self>, builder: ClientBuilder, url: &Url) -> Result<ClientBuilder, Refusal> {
+        let destination = destination(url)?;
+        self.check_name(&destination)?;
+        Ok(builder
+            .no_proxy()
+            .redirect(reqwest::redirect::Policy::none())
+            .dns_resolver(Resolver(self.clone(), destination)))
+    }
 }
 
 impl Egress {

@@ -5,6 +5,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+use remuda_egress::Refusal;
 use remuda_proto::{json, limits, message::Failure};
 use reqwest::header::HeaderMap;
 use serde_json::Value;
@@ -44,6 +45,10 @@ impl Fault {
 
     pub(crate) fn too_long() -> Self {
         Self::new("REPLY_TOO_LONG", format!("the reply is longer than {} bytes", limits::REPLY_BYTES), false)
+    }
+
+    pub(crate) fn unusable(reason: &str) -> Self {
+        Self::new("MODEL_UNUSABLE", format!("this model cannot be used: {reason}"), false)
     }
 
     pub(crate) fn refused() -> Self {
@@ -122,6 +127,9 @@ impl From<reqwest::Error> for Fault {
         // The URL may hold a credential.
         let error = error.without_url();
         let cause = std::iter::successors(error.source(), |&cause| cause.source()).last().unwrap_or(&error);
+        if let Some(refusal @ Refusal::Private(_)) = cause.downcast_ref() {
+            return Self::unusable(&refusal.to_string());
+        }
         Self::new("TRANSPORT", format!("the connection to the provider failed: {cause}"), !error.is_builder())
     }
 }

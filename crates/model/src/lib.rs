@@ -4,6 +4,7 @@ mod anthropic;
 mod blocks;
 mod catalog;
 mod failure;
+mod observe;
 mod openai;
 mod text;
 
@@ -11,6 +12,7 @@ use std::{borrow::Cow, collections::HashMap, num::NonZeroUsize, sync::Arc, time:
 
 pub use catalog::Catalog;
 pub use failure::Fault;
+use remuda_egress::Guard;
 use remuda_proto::{
     BlobId,
     events::ModelRef,
@@ -23,7 +25,7 @@ use serde_json::Value;
 use sse_core::{SseDecoder, SseEvent};
 use url::Url;
 
-use crate::blocks::Blocks;
+use crate::{blocks::Blocks, observe::Observation};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const EVENT_BYTES: NonZeroUsize = NonZeroUsize::new(4 * limits::REPLY_BYTES).unwrap();
@@ -70,7 +72,8 @@ pub struct Options {
 #[derive(Clone)]
 pub struct Model {
     options: Arc<Options>,
-    http: reqwest::Client,
+    /// Or why the model cannot be used.
+    http: Result<reqwest::Client, Arc<str>>,
 }
 
 pub struct Request<'a> {
@@ -124,18 +127,48 @@ trait Decoder: Send {
     fn finish(&mut self) -> Option<Completion>;
 }
 
+fn client(options: &Options) -> reqwest::ClientBuilder {
+    reqwest::Client::builder()
+        .user_agent(concat!("remuda/", env!("CARGO_PKG_VERSION")))
+        // A redirect would carry the key to an address that nobody named.
+        .redirect(reqwest::redirect::Policy::none())
+        .connect_timeout(CONNECT_TIMEOUT)
+        .read_timeout(options.stall_timeout)
+}
+
 impl Model {
-    pub fn new(mut options: Options) -> reqwest::Result<Self> {
+    /// The operator's model, which may be anywhere.
+    pub fn new(options: Options) -> reqwest::Result<Self> {
+        let http = client(&options).build()?;
+        Ok(Self::with(options, Ok(http)))
+    }
+
+    /// A tenant's model, which must pass the guard. If it does not, each call says so.
+    pub fn guarded(options: Options, guard: &Arc<Guard>) -> Self {
+        let http = guard.confine(client(&options), &options.url).map_err(|refusal| refusal.to_string());
+        let http = http.and_then(|builder| builder.build().map_err(|error| error.to_string()));
+        Self::with(options, http.map_err(Arc::from))
+    }
+
+    pub fn unusable(options: Options, reason: &str) -> Self {
+        Self::with(options, Err(reason.into()))
+    }
+
+    fn with(mut options: Options, http: Result<reqwest::Client, Arc<str>>) -> Self {
         // People paste the base URL with or without a slash, or the whole endpoint.
         let base = options.url.path().trim_end_matches('/').trim_end_matches(options.api.path()).to_owned();
         options.url.set_path(&(base + options.api.path()));
-        let http = reqwest::Client::builder()
-            .user_agent(concat!("remuda/", env!("CARGO_PKG_VERSION")))
-            // A redirect would carry the key to an address that the operator did not name.
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(CONNECT_TIMEOUT)
-            .read_timeout(options.stall_timeout);
-        Ok(Self { options: Arc::new(options), http: http.build()? })
+        Self { options: Arc::new(options), http }
+    }
+
+    /// Another model at the same provider, over the same connections.
+    pub fn sibling(&self, model: String, context_window: u64, max_tokens: Option<u32>) -> Self {
+        let options = Options { model, context_window, max_tokens, ..Options::clone(&self.options) };
+        Self { options: Arc::new(options), http: self.http.clone() }
+    }
+
+    pub fn url(&self) -> &Url {
+        &self.options.url
     }
 
     pub fn reference(&self) -> ModelRef {
@@ -152,17 +185,24 @@ impl Model {
         mut request: Request<'_>,
         sink: &mut (dyn FnMut(Delta) + Send),
     ) -> Result<Completion, Fault> {
+        let mut observation = Observation::begin(&self.options);
+        let sink = &mut |delta: Delta| {
+            observation.hear();
+            sink(delta);
+        };
         let mut result = self.stream(&request, Blocks::new(sink)).await;
         // A model that takes no images would refuse every later request of the session too.
         if !request.images.is_empty() && result.as_ref().is_err_and(Fault::is_about_images) {
             request.images.clear();
             result = self.stream(&request, Blocks::new(sink)).await;
         }
+        observation.end(&result);
         result.map_err(|fault| fault.without(self.options.key.as_deref()))
     }
 
     async fn stream(&self, request: &Request<'_>, mut blocks: Blocks<'_>) -> Result<Completion, Fault> {
-        let post = self.http.post(self.options.url.clone()).header("content-type", "application/json");
+        let http = self.http.as_ref().map_err(|reason| Fault::unusable(reason))?;
+        let post = http.post(self.options.url.clone()).header("content-type", "application/json");
         let (post, mut decoder): (_, Box<dyn Decoder>) = match self.options.api {
             Api::OpenAi => (openai::request(post, &self.options, request), Box::<openai::Stream>::default()),
             Api::Anthropic => (anthropic::request(post, &self.options, request), Box::<anthropic::Stream>::default()),

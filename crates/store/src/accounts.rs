@@ -1,147 +1,180 @@
-//! Tenants, people and their credentials.
+//! Whom a credential stands for.
 
-use std::time::Duration;
-
-use remuda_proto::{TenantId, UserId, calls::TenantRole, message::Author};
+use remuda_proto::{
+    Member, Millis, TenantId, UserId,
+    calls::{CredentialKind, TenantRole},
+    json,
+    message::Author,
+};
 use uuid::Uuid;
 
-use crate::{Result, Store};
+use crate::{
+    Result, Store,
+    credentials::{self, IDLE_SIGN_IN, Scope},
+    millis,
+    usage::{self, exhausted},
+};
 
-const DAY: u64 = 24 * 60 * 60;
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Credential {
-    Token,
-    Link,
-    SignIn,
-}
-
-impl Credential {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Token => "token",
-            Self::Link => "link",
-            Self::SignIn => "sign-in",
-        }
-    }
-
-    pub fn lifetime(self) -> Option<Duration> {
-        match self {
-            Self::Token => None,
-            Self::Link => Some(Duration::from_secs(DAY)),
-            Self::SignIn => Some(Duration::from_secs(30 * DAY)),
-        }
-    }
-}
-
-/// A person within one tenant.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Member {
-    pub tenant: TenantId,
-    pub user: UserId,
-}
-
-/// Whom a credential stands for.
 #[derive(Debug, Clone)]
 pub struct Identity {
     pub member: Member,
     pub tenant_name: String,
     pub role: TenantRole,
     pub author: Author,
+    pub operator: bool,
+    /// Says which budget is used up, if one is.
+    pub exhausted: Option<String>,
+    /// The tenant's, when this was read.
+    pub access_version: i64,
+    /// `None` for the identity provider's own token, which has no row.
+    pub credential: Option<(Uuid, CredentialKind)>,
+    pub scope: Scope,
+    pub expires_at: Option<Millis>,
 }
 
-/// The secrets are random, so a fast hash is enough.
-fn hash(secret: &str) -> [u8; 32] {
-    blake3::hash(secret.as_bytes()).into()
+/// The columns of `users u` that make a [`Person`].
+macro_rules! person_columns {
+    () => {
+        "u.id AS user_id, u.name AS user_name, coalesce(u.email, '') AS email"
+    };
+}
+pub(crate) use person_columns;
+
+#[derive(sqlx::FromRow)]
+pub(crate) struct Person {
+    pub user_id: Uuid,
+    user_name: String,
+    email: String,
+}
+
+impl From<Person> for Author {
+    fn from(person: Person) -> Self {
+        Self { id: person.user_id.to_string(), name: person.user_name, email: person.email }
+    }
+}
+
+pub(crate) fn role(is_admin: bool) -> TenantRole {
+    if is_admin { TenantRole::Admin } else { TenantRole::Member }
+}
+
+/// From `members m`, `tenants t` and `users u`.
+macro_rules! member_columns {
+    () => {
+        concat!(
+            "t.id AS tenant_id, t.name AS tenant_name, t.access_version, m.is_admin, m.rule_admin, u.is_operator, ",
+            person_columns!(),
+            ", ",
+            exhausted!(),
+            " AS exhausted"
+        )
+    };
+}
+
+#[derive(sqlx::FromRow)]
+struct MemberRow {
+    tenant_id: Uuid,
+    tenant_name: String,
+    access_version: i64,
+    is_admin: bool,
+    rule_admin: bool,
+    is_operator: bool,
+    exhausted: Option<String>,
+    #[sqlx(flatten)]
+    person: Person,
+}
+
+impl From<MemberRow> for Identity {
+    fn from(row: MemberRow) -> Self {
+        Self {
+            member: Member { tenant: TenantId(row.tenant_id), user: UserId(row.person.user_id) },
+            tenant_name: row.tenant_name,
+            role: role(row.is_admin || row.rule_admin),
+            author: row.person.into(),
+            operator: row.is_operator,
+            exhausted: row.exhausted.map(usage::explain),
+            access_version: row.access_version,
+            credential: None,
+            scope: None,
+            expires_at: None,
+        }
+    }
 }
 
 impl Store {
-    /// Makes the tenant, the person and their membership where missing. A role that is given replaces the old one.
-    pub async fn enrol(&self, tenant: &str, email: &str, role: Option<TenantRole>) -> Result<Member> {
-        let (tenant, user) = sqlx::query_as(
-            "WITH tenant AS (
-                 INSERT INTO tenants VALUES ($1, $2) ON CONFLICT (lower(name)) DO UPDATE SET name = tenants.name
-                 RETURNING id
-             ), person AS (
-                 INSERT INTO users VALUES ($3, $4, split_part($4, '@', 1))
-                 ON CONFLICT (email) DO UPDATE SET name = users.name RETURNING id
-             )
-             INSERT INTO members SELECT tenant.id, person.id, coalesce($5, false) FROM tenant, person
-             ON CONFLICT (tenant_id, user_id) DO UPDATE SET is_admin = coalesce($5, members.is_admin)
-             RETURNING tenant_id, user_id",
-        )
-        .bind(TenantId::fresh().0)
-        .bind(tenant)
-        .bind(UserId::fresh().0)
-        .bind(email.to_lowercase())
-        .bind(role.map(|role| role == TenantRole::Admin))
-        .fetch_one(&self.pool)
-        .await?;
-        Ok(Member { tenant: TenantId(tenant), user: UserId(user) })
-    }
-
-    /// Returns the new credential's secret, which cannot be read again.
-    pub async fn issue(&self, member: Member, kind: Credential) -> Result<String> {
-        let secret = format!("remuda_{}{}", Uuid::new_v4().simple(), Uuid::new_v4().simple());
-        sqlx::query(
-            "WITH expired AS (DELETE FROM credentials WHERE tenant_id = $3 AND user_id = $4 AND expires_at < now())
-             INSERT INTO credentials (hash, kind, tenant_id, user_id, expires_at)
-             VALUES ($1, $2, $3, $4, now() + make_interval(secs => $5))",
-        )
-        .bind(hash(&secret))
-        .bind(kind.name())
-        .bind(member.tenant.0)
-        .bind(member.user.0)
-        .bind(kind.lifetime().map(|lifetime| lifetime.as_secs_f64()))
-        .execute(&self.pool)
-        .await?;
-        Ok(secret)
-    }
-
-    /// Uses a link up. Of two uses at once, one gets the member.
-    pub async fn redeem(&self, link: &str) -> Result<Option<Member>> {
-        let row = sqlx::query_as(
-            "DELETE FROM credentials WHERE hash = $1 AND kind = 'link' AND expires_at > now()
-             RETURNING tenant_id, user_id",
-        )
-        .bind(hash(link))
-        .fetch_optional(&self.pool)
-        .await?;
-        Ok(row.map(|(tenant, user)| Member { tenant: TenantId(tenant), user: UserId(user) }))
-    }
-
-    pub async fn identify(&self, kind: Credential, secret: &str) -> Result<Option<Identity>> {
-        let row: Option<(Uuid, String, bool, Uuid, String, String)> = sqlx::query_as(
-            "SELECT t.id, t.name, m.is_admin, u.id, u.name, coalesce(u.email, '')
-             FROM credentials c
-             JOIN members m USING (tenant_id, user_id)
-             JOIN tenants t ON t.id = c.tenant_id
-             JOIN users u ON u.id = c.user_id
-             WHERE c.hash = $1 AND c.kind = $2 AND (c.expires_at IS NULL OR c.expires_at > now())",
-        )
-        .bind(hash(secret))
-        .bind(kind.name())
-        .fetch_optional(&self.pool)
-        .await?;
-        Ok(row.map(|(tenant, tenant_name, is_admin, user, name, email)| Identity {
-            member: Member { tenant: TenantId(tenant), user: UserId(user) },
-            tenant_name,
-            role: if is_admin { TenantRole::Admin } else { TenantRole::Member },
-            author: Author { id: user.to_string(), name, email },
+    pub async fn identify(&self, kind: CredentialKind, secret: &str) -> Result<Option<Identity>> {
+        #[derive(sqlx::FromRow)]
+        struct Row {
+            id: Uuid,
+            scope: Scope,
+            expires_at: Option<Millis>,
+            used_lately: Option<bool>,
+            #[sqlx(flatten)]
+            member: MemberRow,
+        }
+        let query = sqlx::query_as(concat!(
+            "SELECT c.id, c.scope, c.used_at > now() - interval '1 hour' AS used_lately, ",
+            millis!("c.expires_at"),
+            " AS expires_at, ",
+            member_columns!(),
+            " FROM credentials c
+              JOIN members m USING (tenant_id, user_id)
+              JOIN tenants t ON t.id = c.tenant_id AND NOT t.deleted
+              JOIN users u ON u.id = c.user_id
+              WHERE c.hash = $1 AND c.kind = $2 AND (c.expires_at IS NULL OR c.expires_at > now())"
+        ));
+        let query = query.bind(credentials::hash(secret)).bind(json::name(&kind));
+        let Some(row): Option<Row> = query.fetch_optional(&self.pool).await? else { return Ok(None) };
+        if row.used_lately != Some(true) {
+            let touch = sqlx::query(
+                "UPDATE credentials SET used_at = now(),
+                     expires_at = CASE WHEN sliding THEN now() + make_interval(secs => $2) ELSE expires_at END
+                 WHERE id = $1",
+            );
+            touch.bind(row.id).bind(IDLE_SIGN_IN.as_secs_f64()).execute(&self.pool).await?;
+        }
+        Ok(Some(Identity {
+            credential: Some((row.id, kind)),
+            operator: row.member.is_operator && row.scope.is_none(),
+            scope: row.scope,
+            expires_at: row.expires_at,
+            ..row.member.into()
         }))
     }
 
-    pub async fn allowed_hosts(&self, tenant: TenantId) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar("SELECT allowed_hosts FROM tenants WHERE id = $1").bind(tenant.0);
-        Ok(query.fetch_optional(&self.pool).await?.unwrap_or_default())
+    /// The bearer of the provider's token. It has the role that its own claims give, not that of the last sign-in.
+    pub async fn identify_bearer(
+        &self,
+        (issuer, subject): (&str, &str),
+        tenant: &str,
+        by_rule: TenantRole,
+    ) -> Result<Option<Identity>> {
+        let query = sqlx::query_as(concat!(
+            "SELECT ",
+            member_columns!(),
+            " FROM identities i
+              JOIN members m USING (user_id)
+              JOIN tenants t ON t.id = m.tenant_id AND lower(t.name) = lower($3) AND NOT t.deleted
+              JOIN users u ON u.id = i.user_id
+              WHERE i.issuer = $1 AND i.subject = $2"
+        ));
+        let row: Option<MemberRow> = query.bind(issuer).bind(subject).bind(tenant).fetch_optional(&self.pool).await?;
+        Ok(row.map(|row| MemberRow { rule_admin: by_rule == TenantRole::Admin, ..row }.into()))
     }
 
-    pub async fn set_allowed_hosts(&self, tenant: TenantId, hosts: &[String]) -> Result<()> {
-        sqlx::query("UPDATE tenants SET allowed_hosts = $2 WHERE id = $1")
-            .bind(tenant.0)
-            .bind(hosts)
-            .execute(&self.pool)
-            .await?;
-        Ok(())
+    pub async fn access_versions(&self, tenants: &[Uuid]) -> Result<Vec<(Uuid, i64)>> {
+        let query = sqlx::query_as("SELECT id, access_version FROM tenants WHERE id = ANY($1) AND NOT deleted");
+        Ok(query.bind(tenants).fetch_all(&self.pool).await?)
+    }
+
+    /// Those of these people who are members of the tenant, and of these credentials that are good in it, each with
+    /// its end.
+    pub async fn still_admitted(&self, tenant: TenantId, ids: &[Uuid]) -> Result<Vec<(Uuid, Option<Millis>)>> {
+        let query = sqlx::query_as(concat!(
+            "SELECT user_id, NULL FROM members WHERE tenant_id = $1 AND user_id = ANY($2)
+             UNION ALL SELECT id, ",
+            millis!("expires_at"),
+            " FROM credentials WHERE tenant_id = $1 AND id = ANY($2)"
+        ));
+        Ok(query.bind(tenant.0).bind(ids).fetch_all(&self.pool).await?)
     }
 }

@@ -2,29 +2,35 @@
 
 use std::time::Duration;
 
-use remuda_proto::{CallKey, SessionId};
+use remuda_proto::{CallKey, Member, SessionId};
 use uuid::Uuid;
 
 use crate::{
     Result, Store,
-    accounts::Member,
-    listing::{ListRow, Listing, list_columns},
+    audit::{self, Deed, noted},
 };
 
+macro_rules! marked_deleted {
+    () => {
+        "deleted = true, epoch = epoch + 1, owner_id = NULL, needs_work = false, title = NULL, version = version + 1,
+         changed_at = clock_timestamp()"
+    };
+}
+pub(crate) use marked_deleted;
+
 impl Store {
-    /// Marks a root session and its subagents. Returns their rows.
-    pub async fn mark_deleted(&self, root: SessionId, key: CallKey) -> Result<Vec<Listing>> {
+    /// Marks a root session and its subagents.
+    pub async fn mark_deleted(&self, root: SessionId, deed: &Deed) -> Result<()> {
         // The root's row is locked first, as an append does.
-        let query = sqlx::query_as(concat!(
-            "UPDATE sessions s SET deleted = true, epoch = epoch + 1, owner_id = NULL, needs_work = false, title = NULL,
-                 version = version + 1, changed_at = clock_timestamp(), create_key = CASE WHEN id = $1 THEN $2 ELSE id END
-             WHERE (id = $1 OR (root_id = $1 AND depth > 0))
-               AND EXISTS (SELECT FROM sessions WHERE id = $1 AND NOT deleted FOR NO KEY UPDATE)
-             RETURNING ",
-            list_columns!()
-        ));
-        let rows: Vec<ListRow> = query.bind(root.0).bind(key.0).fetch_all(&self.pool).await?;
-        Ok(rows.into_iter().map(Listing::from).collect())
+        let sql = noted!(
+            "UPDATE sessions s SET ",
+            marked_deleted!(),
+            ", create_key = CASE WHEN id = $7 THEN $1 ELSE id END
+             WHERE (id = $7 OR (root_id = $7 AND depth > 0))
+               AND EXISTS (SELECT FROM sessions WHERE id = $7 AND NOT deleted FOR NO KEY UPDATE)"
+        );
+        audit::query(sql, deed).bind(root.0).execute(&self.pool).await?;
+        Ok(())
     }
 
     /// The session that this very call has marked before.
@@ -50,12 +56,18 @@ impl Store {
         Ok(())
     }
 
-    /// Root sessions that were marked at least `age` ago.
-    pub async fn marked_deleted(&self, age: Duration) -> Result<Vec<SessionId>> {
-        let query = sqlx::query_scalar(
-            "SELECT id FROM sessions WHERE deleted AND depth = 0 AND changed_at < now() - make_interval(secs => $1) LIMIT 1000",
+    /// Root sessions that were marked at least `age` ago and still have a log, and with `true`, all that were marked
+    /// at least `settled` ago. The order is random, so that nodes share the work.
+    pub async fn marked_deleted(&self, age: Duration, settled: Duration) -> Result<Vec<(SessionId, bool)>> {
+        let query = sqlx::query_as(
+            "SELECT id, changed_at < now() - make_interval(secs => $2) FROM sessions s
+             WHERE deleted AND depth = 0 AND changed_at < now() - make_interval(secs => $1)
+               AND (changed_at < now() - make_interval(secs => $2) OR EXISTS (SELECT FROM events WHERE session_id = s.id))
+             ORDER BY random() LIMIT 1000",
         );
-        Ok(query.bind(age.as_secs_f64()).fetch_all(&self.pool).await?.into_iter().map(SessionId).collect())
+        let rows: Vec<(Uuid, bool)> =
+            query.bind(age.as_secs_f64()).bind(settled.as_secs_f64()).fetch_all(&self.pool).await?;
+        Ok(rows.into_iter().map(|(id, settled)| (SessionId(id), settled)).collect())
     }
 
     /// Those of `sessions` that are deleted or were never here.

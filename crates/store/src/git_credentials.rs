@@ -1,41 +1,8 @@
-//! People's git credentials, encrypted under a key that derives from the cluster's secret.
+//! People's git credentials.
 
-use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
-use remuda_proto::{Secret, calls::GitCredential};
+use remuda_proto::{Member, calls::GitCredential};
 
-use crate::{Result, Store, accounts::Member};
-
-pub struct Vault(RandomizedNonceKey);
-
-impl Vault {
-    pub fn new(secret: &Secret) -> Self {
-        Self(
-            RandomizedNonceKey::new(&AES_256_GCM, &secret.derive("remuda 2027 stored credentials"))
-                .expect("32 bytes make a key"),
-        )
-    }
-
-    /// A token opens only in its own row, so it cannot be moved to another person or another URL.
-    fn context(member: Member, url: &str) -> Aad<String> {
-        Aad::from(format!("{} {} {url}", member.tenant, member.user))
-    }
-
-    fn seal(&self, member: Member, url: &str, token: &str) -> Vec<u8> {
-        let mut sealed = token.as_bytes().to_vec();
-        let nonce =
-            self.0.seal_in_place_append_tag(Self::context(member, url), &mut sealed).expect("a token is short enough");
-        [&nonce.as_ref()[..], &sealed].concat()
-    }
-
-    fn open(&self, member: Member, url: &str, mut stored: Vec<u8>) -> Option<String> {
-        let (nonce, sealed) = stored.split_at_mut_checked(NONCE_LEN)?;
-        let token = self
-            .0
-            .open_in_place(Nonce::try_assume_unique_for_key(nonce).ok()?, Self::context(member, url), sealed)
-            .ok()?;
-        String::from_utf8(token.to_vec()).ok()
-    }
-}
+use crate::{Result, Store, Vault, vault::git_context};
 
 /// Whether a credential stored for `prefix` serves the repository at `url`.
 fn serves(prefix: &str, url: &str) -> bool {
@@ -56,7 +23,7 @@ impl Store {
              ON CONFLICT (tenant_id, user_id, url) DO UPDATE SET username = excluded.username, token = excluded.token",
         );
         let query = query.bind(member.tenant.0).bind(member.user.0).bind(&named.url).bind(&named.username);
-        query.bind(vault.seal(member, &named.url, token)).execute(&self.pool).await?;
+        query.bind(vault.seal(&git_context(member, &named.url), token)).execute(&self.pool).await?;
         Ok(())
     }
 
@@ -90,7 +57,9 @@ impl Store {
             .into_iter()
             .filter(|(prefix, ..)| serves(prefix, url))
             .max_by_key(|(prefix, ..)| prefix.len());
-        Ok(best.and_then(|(prefix, username, sealed)| Some((username, vault.open(member, &prefix, sealed)?))))
+        Ok(best.and_then(|(prefix, username, sealed)| {
+            Some((username, vault.open(&git_context(member, &prefix), &sealed)?))
+        }))
     }
 }
 

@@ -21,6 +21,8 @@ pub struct Node {
     /// Its sessions with a turn running.
     pub load: u32,
     pub draining: bool,
+    /// An operator wants it to drain.
+    pub drain_asked: bool,
     /// Since its last heartbeat, by the database's clock.
     pub silence: Duration,
 }
@@ -31,20 +33,21 @@ impl Node {
     }
 }
 
-type NodeRow = (Uuid, String, i32, bool, f64);
+type NodeRow = (Uuid, String, i32, bool, bool, f64);
 
 macro_rules! select_nodes {
     () => {
-        "SELECT id, address, load, draining, extract(epoch FROM clock_timestamp() - heartbeat_at)::float8 FROM nodes"
+        "SELECT id, address, load, draining, drain_asked, extract(epoch FROM clock_timestamp() - heartbeat_at)::float8 FROM nodes"
     };
 }
 
 fn nodes(rows: Vec<NodeRow>) -> Vec<Node> {
-    let node = |(id, address, load, draining, silence): NodeRow| Node {
+    let node = |(id, address, load, draining, drain_asked, silence): NodeRow| Node {
         id: NodeId(id),
         address,
         load: load.unsigned_abs(),
         draining,
+        drain_asked,
         silence: Duration::try_from_secs_f64(silence).unwrap_or_default(),
     };
     rows.into_iter().map(node).collect()
@@ -86,8 +89,9 @@ pub struct Pulse(Dedicated);
 impl Pulse {
     pub async fn register(&mut self, node: NodeId, address: &str) -> Result<()> {
         let mut connection = self.0.get().await?;
-        let query = sqlx::query("INSERT INTO nodes (id, address) VALUES ($1, $2) ON CONFLICT DO NOTHING");
-        within(LEASE, query.bind(node.0).bind(address).execute(&mut connection)).await?;
+        let query = sqlx::query("INSERT INTO nodes (id, address, version) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING");
+        within(LEASE, query.bind(node.0).bind(address).bind(env!("CARGO_PKG_VERSION")).execute(&mut connection))
+            .await?;
         self.0.keep(connection);
         Ok(())
     }

@@ -1,14 +1,13 @@
-//! Search over a person's sessions.
+//! Search over the sessions that a person may see.
 
 use std::collections::BTreeSet;
 
-use remuda_proto::{Seq, calls::Row, events::Body, events::Event, message::Role};
+use remuda_proto::{Member, Seq, calls::Row, events::Body, events::Event, message::Role};
 use sqlx::{FromRow, Row as _};
 
 use crate::{
     Result, Store,
-    accounts::Member,
-    listing::{ListRow, Listing, list_columns},
+    listing::{Listing, list_columns, shared},
 };
 
 const TERM_BYTES: usize = 48;
@@ -95,18 +94,23 @@ impl Store {
                  SELECT found.seq, ",
             list_columns!(),
             "    FROM (
-                     SELECT t.session_id, max(t.seq) AS seq FROM search_terms t JOIN sessions own ON own.id = t.session_id
-                     WHERE own.tenant_id = $1 AND own.creator_id = $2 AND NOT own.deleted AND t.terms @@ $3::tsquery
-                     GROUP BY t.session_id
-                 ) found JOIN sessions s ON s.id = found.session_id
+                     SELECT t.session_id, max(t.seq) AS seq FROM search_terms t JOIN (
+                         SELECT id FROM sessions WHERE tenant_id = $1 AND holder_id = $2 AND NOT deleted
+                         UNION ALL SELECT id FROM sessions WHERE ",
+            shared!(team),
+            "            UNION ALL SELECT id FROM sessions WHERE ",
+            shared!(guest),
+            "        ) visible ON visible.id = t.session_id WHERE t.terms @@ $3::tsquery GROUP BY t.session_id
+                 ) found JOIN sessions s ON s.id = found.session_id JOIN sessions r ON r.id = s.root_id
                  ORDER BY s.updated_at DESC LIMIT $4
              ) hit JOIN events e ON e.session_id = hit.id AND e.seq = hit.seq ORDER BY hit.updated_at DESC"
         ));
         let query = query.bind(member.tenant.0).bind(member.user.0).bind(wanted).bind(limit as i64);
         let hit = |row: sqlx::postgres::PgRow| {
-            Ok((Listing::from(ListRow::from_row(&row)?).row, Seq(row.try_get("seq")?), row.try_get("body")?))
+            let (seq, body) = (Seq(row.try_get("seq")?), row.try_get("body")?);
+            Ok(Listing::from_row(&row)?.row_for(member.user).map(|row| (row, seq, body)))
         };
-        Ok(query.try_map(hit).fetch_all(&self.pool).await?)
+        Ok(query.try_map(hit).fetch_all(&self.pool).await?.into_iter().flatten().collect())
     }
 }
 

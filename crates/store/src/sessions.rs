@@ -1,12 +1,16 @@
 //! A session's row: who may reach it, and which node owns it.
 
 use remuda_proto::{
-    CallKey, CheckpointId, Epoch, NodeId, Seq, SessionId, Target, TenantId, UserId,
+    CallKey, CheckpointId, Epoch, Member, NodeId, Seq, SessionId, Target, TenantId, UserId,
+    calls::SessionRole,
     events::{FORMAT_VERSION, Header},
 };
 use uuid::Uuid;
 
-use crate::{Result, Store, accounts::Member};
+use crate::{
+    Result, Store,
+    shares::{Audience, audience_columns},
+};
 
 /// Where a session is.
 #[derive(Debug, Clone, Copy)]
@@ -19,7 +23,9 @@ pub struct Located {
 /// What an owner needs in order to load a session.
 pub struct Stored {
     pub header: Header,
-    pub creator: Member,
+    /// The person who owns it.
+    pub holder: Member,
+    pub models_version: i64,
     pub cursor: Seq,
     pub checkpoint: Option<(Seq, Vec<u8>)>,
     /// Some owner has committed to it. A fork's copied events do not count.
@@ -28,12 +34,17 @@ pub struct Stored {
     pub files: Option<(i64, CheckpointId)>,
 }
 
+/// `r` is the root's row.
 macro_rules! select_located {
-    () => {
-        "SELECT s.id, s.root_id, n.id FROM sessions s
-         JOIN sessions root ON root.id = s.root_id
-         LEFT JOIN nodes n ON n.id = root.owner_id
-         WHERE NOT root.deleted AND "
+    ($($more:expr),*) => {
+        concat!(
+            "SELECT s.id, s.root_id, n.id AS node_id",
+            $($more,)*
+            " FROM sessions s
+              JOIN sessions r ON r.id = s.root_id
+              LEFT JOIN nodes n ON n.id = r.owner_id
+              WHERE NOT r.deleted AND "
+        )
     };
 }
 
@@ -45,16 +56,16 @@ impl Store {
     /// Makes a root session with an empty log, or finds the one that `key` made before.
     pub async fn create_session(
         &self,
-        creator: Member,
+        holder: Member,
         key: CallKey,
         forked_from: Option<SessionId>,
     ) -> Result<SessionId> {
         let query = sqlx::query_scalar(
-            "INSERT INTO sessions (id, root_id, tenant_id, creator_id, create_key, created_at, updated_at, parent_id)
+            "INSERT INTO sessions (id, root_id, tenant_id, holder_id, create_key, created_at, updated_at, parent_id)
              VALUES ($1, $1, $2, $3, $4, $5, $5, $6)
              ON CONFLICT (tenant_id, create_key) DO UPDATE SET create_key = excluded.create_key RETURNING id",
         );
-        let query = query.bind(SessionId::fresh().0).bind(creator.tenant.0).bind(creator.user.0).bind(key.0);
+        let query = query.bind(SessionId::fresh().0).bind(holder.tenant.0).bind(holder.user.0).bind(key.0);
         let query = query.bind(remuda_proto::now()).bind(forked_from.map(|source| source.0));
         Ok(SessionId(query.fetch_one(&self.pool).await?))
     }
@@ -62,8 +73,8 @@ impl Store {
     /// Makes a subagent's row, unless it is there.
     pub async fn create_child(&self, parent: SessionId, child: SessionId) -> Result<()> {
         let query = sqlx::query(
-            "INSERT INTO sessions (id, create_key, parent_id, root_id, tenant_id, creator_id, depth, archived, created_at, updated_at)
-             SELECT $2, $2, id, root_id, tenant_id, creator_id, depth + 1, archived, $3, $3 FROM sessions WHERE id = $1 AND NOT deleted
+            "INSERT INTO sessions (id, create_key, parent_id, root_id, tenant_id, holder_id, depth, archived, created_at, updated_at)
+             SELECT $2, $2, id, root_id, tenant_id, holder_id, depth + 1, archived, $3, $3 FROM sessions WHERE id = $1 AND NOT deleted
              ON CONFLICT DO NOTHING",
         );
         query.bind(parent.0).bind(child.0).bind(remuda_proto::now()).execute(&self.pool).await?;
@@ -95,10 +106,18 @@ impl Store {
     }
 
     /// The session, if `member` may see it.
-    pub async fn find_visible(&self, member: Member, session: SessionId) -> Result<Option<Located>> {
-        let query = sqlx::query_as(concat!(select_located!(), "s.id = $1 AND s.tenant_id = $2 AND s.creator_id = $3"));
-        let query = query.bind(session.0).bind(member.tenant.0).bind(member.user.0);
-        Ok(query.fetch_optional(&self.pool).await?.map(located))
+    pub async fn find_visible(&self, member: Member, session: SessionId) -> Result<Option<(Located, SessionRole)>> {
+        #[derive(sqlx::FromRow)]
+        struct Row {
+            root_id: Uuid,
+            node_id: Option<Uuid>,
+            #[sqlx(flatten)]
+            audience: Audience,
+        }
+        let query =
+            sqlx::query_as(concat!(select_located!(", ", audience_columns!()), "s.id = $1 AND s.tenant_id = $2"));
+        let row: Option<Row> = query.bind(session.0).bind(member.tenant.0).fetch_optional(&self.pool).await?;
+        Ok(row.and_then(|row| Some((located((session.0, row.root_id, row.node_id)), row.audience.role(member.user)?))))
     }
 
     pub async fn locate(&self, session: SessionId) -> Result<Option<Located>> {
@@ -137,7 +156,7 @@ impl Store {
         #[derive(sqlx::FromRow)]
         struct Row {
             tenant_id: Uuid,
-            creator_id: Uuid,
+            holder_id: Uuid,
             parent_id: Option<Uuid>,
             depth: i32,
             created_at: i64,
@@ -145,13 +164,15 @@ impl Store {
             seq: Option<i64>,
             state: Option<Vec<u8>>,
             version: i64,
+            models_version: i64,
             generation: Option<i64>,
             checkpoint: Option<Uuid>,
         }
         let query = sqlx::query_as(
-            "SELECT s.tenant_id, s.creator_id, s.parent_id, s.depth, s.created_at, s.next_seq, c.seq, c.state,
-                    s.version, w.generation, w.checkpoint
+            "SELECT s.tenant_id, s.holder_id, s.parent_id, s.depth, s.created_at, s.next_seq, c.seq, c.state,
+                    s.version, w.generation, w.checkpoint, t.models_version
              FROM sessions s
+             JOIN tenants t ON t.id = s.tenant_id
              LEFT JOIN checkpoints c ON c.session_id = s.id
              LEFT JOIN workspaces w ON w.root_id = s.root_id
              WHERE s.id = $1",
@@ -167,7 +188,8 @@ impl Store {
                 parent_session: row.parent_id.map(|id| id.to_string()),
                 origin: (row.depth > 0).then(|| "subagent".to_owned()),
             },
-            creator: Member { tenant: TenantId(row.tenant_id), user: UserId(row.creator_id) },
+            holder: Member { tenant: TenantId(row.tenant_id), user: UserId(row.holder_id) },
+            models_version: row.models_version,
             cursor: Seq(row.next_seq).previous(),
             checkpoint: row.seq.map(Seq).zip(row.state),
             listed: row.version > 0,

@@ -8,7 +8,7 @@ use axum::{
     middleware::Next,
     response::{IntoResponse, Redirect, Response},
 };
-use remuda_proto::{Error, ErrorCode};
+use remuda_proto::Error;
 use url::{Host, Url};
 
 use super::text;
@@ -63,7 +63,7 @@ impl Fence {
 pub async fn fence(State(gateway): State<Arc<Gateway>>, mut request: Request, next: Next) -> Response {
     if !gateway.fence.trusts_host(request.headers()) {
         let message = "this Host is not trusted; set REMUDA_PUBLIC_URL to the address that people use";
-        return Refusal(Error::new(ErrorCode::Forbidden, message)).into_response();
+        return Refusal(Error::forbidden(message)).into_response();
     }
     // A proxy may or may not have taken the prefix off.
     let prefix = gateway.fence.prefix();

@@ -5,19 +5,25 @@ use std::sync::Arc;
 use axum::{
     extract::{Query, State},
     http::{HeaderMap, Method, StatusCode, header},
-    response::{IntoResponse, Redirect, Response},
+    response::{AppendHeaders, Html, IntoResponse, Response},
 };
-use remuda_proto::Error;
-use remuda_store::accounts::Credential;
+use remuda_proto::calls::CredentialKind;
 use serde::Deserialize;
 
+use super::{
+    sign_in::{self, Failure, Way},
+    text,
+};
 use crate::{Gateway, assets, http::Refusal};
 
-/// A browser that follows a link from elsewhere sends no strict cookie, so this page lets a signed-in person go on.
-const USED: &str = "<!doctype html><meta charset=utf-8><meta name=viewport content='width=device-width'>\
-    <title>Remuda</title><h1>This sign-in link was used already, or has expired</h1>\
-    <p>If you signed in with it in this browser, <a href=./>open Remuda</a>. \
-    Otherwise get a new link from <code>remuda admin link</code>.";
+const USED: Failure = Failure {
+    status: StatusCode::UNAUTHORIZED,
+    title: "This sign-in link was used already, or has expired",
+    advice: "If you signed in with it in this browser, <a href=./>open Remuda</a>. Otherwise ask for a new link.",
+};
+
+/// A browser that comes from another site sends no strict cookie. Loading the link again from here, it does.
+const RELOAD: &str = "<!doctype html><meta http-equiv=refresh content=0><title>Remuda</title>";
 
 #[derive(Deserialize)]
 pub struct Visit {
@@ -30,16 +36,23 @@ pub async fn front_door(
     Query(visit): Query<Visit>,
     headers: HeaderMap,
 ) -> Result<Response, Refusal> {
+    let earlier = gateway.cookies.read_sign_in(&headers);
     // A link checker's HEAD must not use the link up.
-    let Some(link) = visit.token.filter(|_| method == Method::GET) else { return Ok(assets::page(&headers)) };
-    let no_store = [(header::CACHE_CONTROL, "no-store")];
-    let Some(member) = gateway.store.redeem(link.trim()).await? else {
-        return Ok((StatusCode::UNAUTHORIZED, no_store, axum::response::Html(USED)).into_response());
+    let Some(link) = visit.token.filter(|_| method == Method::GET) else {
+        // Signing it anew carries it through a change of the secret.
+        let renewed = earlier.map(|secret| (header::SET_COOKIE, gateway.cookies.write_sign_in(&headers, &secret)));
+        return Ok((AppendHeaders(renewed), assets::page(&headers)).into_response());
     };
-    let sign_in = gateway.store.issue(member, Credential::SignIn).await?;
-    let cookie = gateway.cookies.write(&headers, sign_in).map_err(|error| {
-        tracing::error!(%error, "cannot sign a cookie");
-        Error::internal()
-    })?;
-    Ok((no_store, [(header::SET_COOKIE, cookie)], Redirect::to("./")).into_response())
+    if text(&headers, "sec-fetch-site") == Some("cross-site") {
+        return Ok(([(header::CACHE_CONTROL, "no-store")], Html(RELOAD)).into_response());
+    }
+    let Some((member, mut scope)) = gateway.store.redeem(link.trim()).await? else { return Ok(USED.into_response()) };
+    // Somebody who accepts a second invitation keeps what the first has proved.
+    if let Some(secret) = earlier
+        && let Some(earlier) = gateway.store.identify(CredentialKind::SignIn, &secret).await?
+        && earlier.member.user == member.user
+    {
+        scope = scope.zip(earlier.scope).map(|(new, old)| [new, old].concat());
+    }
+    Ok(sign_in::complete(&gateway, &headers, member, Way::Link(scope), "").await?)
 }

@@ -3,6 +3,8 @@
 mod cookies;
 mod fence;
 mod link;
+pub mod oidc;
+mod sign_in;
 
 use std::sync::Arc;
 
@@ -13,8 +15,8 @@ use axum::{
 pub use cookies::Cookies;
 pub use fence::{Fence, fence};
 pub use link::front_door;
-use remuda_proto::{Error, ErrorCode};
-use remuda_store::accounts::{Credential, Identity};
+use remuda_proto::{CallKey, Error, ErrorCode, calls::CredentialKind, catalog::Call, json};
+use remuda_store::{accounts::Identity, audit::Actor};
 
 use crate::{
     Gateway,
@@ -33,22 +35,55 @@ fn text(headers: &HeaderMap, name: impl header::AsHeaderName) -> Option<&str> {
     headers.get(name).map(|value| value.to_str().unwrap_or_default())
 }
 
-impl Principal {
-    pub async fn admit(gateway: &Arc<Gateway>, headers: &HeaderMap) -> Result<Self, Error> {
+impl Gateway {
+    pub fn unauthenticated(&self, message: impl Into<String>) -> Error {
+        let mut error = Error::new(ErrorCode::Unauthenticated, message);
+        error.details.extend(self.provider.as_ref().map(|_| ("signIn".to_owned(), oidc::START.into())));
+        error
+    }
+
+    async fn identify(&self, headers: &HeaderMap) -> Result<Identity, Error> {
         let bearer = text(headers, header::AUTHORIZATION).and_then(|value| value.split_once(' '));
-        let credential = match bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
-            Some((_, token)) => Some((Credential::Token, token.trim().to_owned())),
-            None => gateway.cookies.read(headers).map(|secret| (Credential::SignIn, secret)),
+        let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());
+        let identity = match (bearer, &self.provider) {
+            (Some(token), Some(provider)) if token.contains('.') => return provider.bearer(self, token, headers).await,
+            (Some(token), _) => self.store.identify(CredentialKind::Token, token).await?,
+            (None, _) => {
+                let secret = self.cookies.read_sign_in(headers);
+                let secret =
+                    secret.ok_or_else(|| self.unauthenticated("sign in, or send `Authorization: Bearer TOKEN`"))?;
+                // A browser attaches the cookie to other sites' requests too. A token is sent only on purpose.
+                if !self.fence.is_own_page(headers) {
+                    return Err(Error::forbidden("the request comes from another origin"));
+                }
+                self.store.identify(CredentialKind::SignIn, &secret).await?
+            }
         };
-        let refused = |message| Error::new(ErrorCode::Unauthenticated, message);
-        let (kind, secret) = credential.ok_or_else(|| refused("sign in, or send `Authorization: Bearer TOKEN`"))?;
-        // A browser attaches the cookie to other sites' requests too. A token is sent only on purpose.
-        if kind == Credential::SignIn && !gateway.fence.is_own_page(headers) {
-            return Err(Error::new(ErrorCode::Forbidden, "the request comes from another origin"));
-        }
-        let identity = gateway.store.identify(kind, &secret).await?;
-        let identity = identity.ok_or_else(|| refused("the credential is unknown or has expired"))?;
+        identity.ok_or_else(|| self.unauthenticated("the credential is unknown or has expired"))
+    }
+}
+
+impl Principal {
+    /// It does not count as a call.
+    pub async fn identify(gateway: &Arc<Gateway>, headers: &HeaderMap) -> Result<Self, Error> {
+        let identity = within(DEADLINE, gateway.identify(headers)).await?;
         Ok(Self { gateway: gateway.clone(), identity: Arc::new(identity) })
+    }
+
+    pub async fn admit(gateway: &Arc<Gateway>, headers: &HeaderMap) -> Result<Self, Error> {
+        let principal = Self::identify(gateway, headers).await?;
+        gateway.limits.call(principal.identity.member).map(|()| principal)
+    }
+
+    /// The caller as the audit log knows them. Each repeat of the call has the same key.
+    pub fn actor<C: Call>(&self, rpc_id: &str, args: &C) -> Actor {
+        let member = self.identity.member;
+        let call = format!("{} {} {rpc_id}", member.tenant, blake3::hash(&json::encode(args)));
+        Actor { key: CallKey::new(member.user, C::NAME, &call), ..self.actor_once() }
+    }
+
+    pub fn actor_once(&self) -> Actor {
+        Actor { tenant: self.identity.member.tenant, name: self.identity.author.label(), key: CallKey::fresh() }
     }
 }
 
@@ -56,6 +91,6 @@ impl FromRequestParts<Arc<Gateway>> for Principal {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, gateway: &Arc<Gateway>) -> Result<Self, Refusal> {
-        Ok(within(DEADLINE, Self::admit(gateway, &parts.headers)).await?)
+        Ok(Self::admit(gateway, &parts.headers).await?)
     }
 }

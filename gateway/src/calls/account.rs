@@ -1,11 +1,6 @@
-//! The calls about the caller and their tenant.
+//! The calls about the caller.
 
-use remuda_proto::{
-    Error, ErrorCode,
-    calls::*,
-    hosts::{self, HostRule},
-    json, limits,
-};
+use remuda_proto::{Error, Member, calls::*, hosts, limits, names};
 
 use crate::admission::Principal;
 
@@ -17,8 +12,39 @@ pub async fn me(Principal { gateway, identity }: Principal, _: String, _: WhoAmI
         user: identity.author.clone(),
         tenant: identity.tenant_name.clone(),
         role: identity.role,
+        tenants: gateway.store.tenants_of(&identity).await?.into_iter().map(|(_, name)| name).collect(),
+        operator: identity.operator,
         demo: gateway.demo,
     })
+}
+
+pub async fn switch_tenant(principal: Principal, _: String, args: SwitchTenant) -> Result<Accepted, Error> {
+    let (store, identity) = (&principal.gateway.store, &principal.identity);
+    for (tenant, name) in store.tenants_of(identity).await? {
+        let wanted = match (&args.tenant, args.session_id.as_ref().and_then(|session| session.parse())) {
+            (Some(wanted), _) => wanted.trim().to_lowercase() == name.to_lowercase(),
+            (None, Some(session)) => store.find_visible(Member { tenant, ..identity.member }, session).await?.is_some(),
+            (None, None) => false,
+        };
+        if wanted {
+            if let Some((sign_in, _)) = identity.credential.filter(|_| tenant != identity.member.tenant) {
+                let actor = remuda_store::audit::Actor { tenant, ..principal.actor_once() };
+                store
+                    .switch_tenant(identity.member.user, sign_in, &actor.did(AuditAction::SignIn, "another tenant", ""))
+                    .await?;
+            }
+            return Ok(ACCEPTED);
+        }
+    }
+    Err(match &args.session_id {
+        Some(session) if args.tenant.is_none() => Error::not_found(session),
+        _ => Error::forbidden("tenant: this credential is good in no tenant of that name"),
+    })
+}
+
+pub async fn people(Principal { gateway, identity }: Principal, _: String, args: FindPeople) -> Result<People, Error> {
+    let query = names::tidy(&args.query.unwrap_or_default());
+    Ok(People { items: gateway.store.people(identity.member.tenant, &query, limits::SEARCH_RESULTS).await? })
 }
 
 pub async fn plugins(principal: Principal, _: String, _: ListPlugins) -> Result<Plugins, Error> {
@@ -73,25 +99,4 @@ pub async fn allowed_hosts(
     _: GetAllowedHosts,
 ) -> Result<AllowedHosts, Error> {
     Ok(AllowedHosts { hosts: gateway.store.allowed_hosts(identity.member.tenant).await? })
-}
-
-pub async fn set_allowed_hosts(
-    Principal { gateway, identity }: Principal,
-    _: String,
-    args: AllowedHosts,
-) -> Result<AllowedHosts, Error> {
-    if identity.role != TenantRole::Admin {
-        return Err(Error::new(ErrorCode::Forbidden, "only an admin of the tenant may list hosts"));
-    }
-    if args.hosts.len() > limits::ALLOWED_HOSTS {
-        return Err(Error::too_large(format!("hosts: at most {}", limits::ALLOWED_HOSTS)));
-    }
-    let hosts: Vec<_> =
-        args.hosts.iter().map(|rule| rule.trim().to_lowercase()).filter(|rule| !rule.is_empty()).collect();
-    for rule in &hosts {
-        rule.parse::<HostRule>()
-            .map_err(|reason| Error::invalid(format!("hosts: {:?}: {reason}", json::prefix(rule, 100))))?;
-    }
-    gateway.store.set_allowed_hosts(identity.member.tenant, &hosts).await?;
-    Ok(AllowedHosts { hosts })
 }

@@ -10,10 +10,10 @@ use remuda_store::{
 use crate::{Gateway, admission::Principal};
 
 impl Gateway {
-    /// Tells every gateway of changed rows, this one too.
-    pub(super) fn announce(&self, changed: Vec<Listing>) {
-        for (member, item) in changed.into_iter().map(Listing::into_item) {
-            self.publisher.publish(Topic::Index(member.tenant, member.user), item);
+    /// Tells every gateway of a family's changed rows, this one too. If that fails they find the rows by themselves.
+    pub(super) async fn announce(&self, root: SessionId) {
+        for (tenant, message) in self.store.families(&[root.0]).await.iter().flatten().map(Listing::to_message) {
+            self.publisher.publish(Topic::Index(tenant), message);
         }
     }
 }
@@ -38,6 +38,7 @@ pub async fn list(Principal { gateway, identity }: Principal, _: String, args: L
     items.truncate(limits::LIST_ROWS);
     let next_cursor =
         items.last().filter(|_| more).map(|row| format!("{}_{}_{}", row.pinned, row.updated_at, row.session_id));
+    items.extend(gateway.store.shared_subagents(identity.member.user, &items).await?);
     Ok(Listed { items, next_cursor })
 }
 
@@ -65,11 +66,10 @@ async fn mark(
     pinned: Option<bool>,
     archived: Option<bool>,
 ) -> Result<Accepted, Error> {
-    let (session, key) = (
-        principal.reach(session).await?.target().session,
-        CallKey::new(principal.identity.member.user, call[0], call[1]),
-    );
-    principal.gateway.announce(principal.gateway.store.mark(session, key, pinned, archived).await?);
+    let target = principal.reach(session, SessionRole::Owner).await?.target();
+    let key = CallKey::new(principal.identity.member.user, call[0], call[1]);
+    principal.gateway.store.mark(target.session, key, pinned, archived).await?;
+    principal.gateway.announce(target.root).await;
     Ok(ACCEPTED)
 }
 

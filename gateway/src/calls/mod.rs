@@ -1,11 +1,14 @@
 //! `POST /api/<namespace>/<method>`: the envelope around every call.
 
 mod account;
+mod credentials;
 mod listing;
+mod operator;
 mod sessions;
+mod sharing;
 mod table;
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use axum::{
     body::{Body, HttpBody},
@@ -15,6 +18,7 @@ use axum::{
 };
 use bytes::Bytes;
 use http_body_util::{BodyExt, Limited};
+pub use operator::Operator;
 use remuda_proto::{
     Error, ErrorCode,
     envelope::ClientRequest,
@@ -23,6 +27,7 @@ use remuda_proto::{
 };
 pub use table::{Table, table};
 use tracing::Instrument;
+use tracing_opentelemetry::OpenTelemetrySpanExt;
 
 use crate::{Gateway, admission::Principal, http};
 
@@ -57,8 +62,8 @@ async fn run(
     rpc_id: &mut String,
 ) -> Result<Result<Bytes, Error>, Error> {
     // A stranger's body is not read. While Postgres is away nobody can be told from one.
-    let principal = match within(DEADLINE, Principal::admit(gateway, headers)).await {
-        Err(error) if error.code != ErrorCode::Unavailable => return Err(error),
+    let principal = match Principal::admit(gateway, headers).await {
+        Err(error) if !matches!(error.code, ErrorCode::Unavailable | ErrorCode::RateLimited) => return Err(error),
         admitted => admitted,
     };
     let (name, handler) = gateway.methods.get(name)?;
@@ -71,8 +76,22 @@ async fn run(
     }
     let call = async { handler(principal?, rpc_id.clone(), request.payload.args.get().as_bytes())?.await };
     let started = std::time::Instant::now();
-    let answer = call.instrument(tracing::info_span!("call", method = name)).await;
-    let outcome = if answer.is_ok() { "ok" } else { "error" };
+    let span = tracing::info_span!("call", otel.kind = "server", method = name, "error.type" = tracing::field::Empty);
+    if !span.is_disabled() {
+        let fields = ["traceparent", "tracestate"]
+            .map(|name| Some((name.to_owned(), headers.get(name)?.to_str().ok()?.to_owned())));
+        let fields: HashMap<_, _> = fields.into_iter().flatten().collect();
+        let _ =
+            span.set_parent(opentelemetry::global::get_text_map_propagator(|propagator| propagator.extract(&fields)));
+    }
+    let answer = call.instrument(span.clone()).await;
+    span.record("error.type", answer.as_ref().err().map(|error| json::name(&error.code)));
+    let outcome = match answer.as_ref().map_err(|error| error.code) {
+        Ok(_) => "ok",
+        Err(ErrorCode::Unavailable) => "unavailable",
+        Err(ErrorCode::Internal) => "error",
+        Err(_) => "refused",
+    };
     metrics::histogram!("remuda_call_seconds", "method" => name, "outcome" => outcome).record(started.elapsed());
     Ok(answer)
 }

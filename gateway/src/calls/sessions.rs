@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use remuda_proto::{
-    CallKey, Error, ErrorCode, Seq, Target,
+    CallKey, Error, Seq, Target,
     calls::{
         internal::{Purge, Seed},
         *,
@@ -14,7 +14,7 @@ use remuda_proto::{
 use remuda_store::sessions::Located;
 
 use super::check_id;
-use crate::{access::Access, admission::Principal};
+use crate::admission::Principal;
 
 fn clean(Repository { git, reference }: Repository) -> Result<Repository, Error> {
     let git = hosts::repository_url(&git).map_err(|reason| Error::invalid(format!("workspace.git: {reason}")))?;
@@ -33,7 +33,7 @@ pub async fn create(principal: Principal, rpc_id: String, mut args: Create) -> R
     let Principal { gateway, identity } = &principal;
     if args.tenant.as_ref().is_some_and(|name| name.trim().to_lowercase() != identity.tenant_name.to_lowercase()) {
         let message = format!("tenant: this credential is for {:?}", identity.tenant_name);
-        return Err(Error::new(ErrorCode::Forbidden, message));
+        return Err(Error::forbidden(message));
     }
     args.workspace = args.workspace.map(clean).transpose()?;
     let key = match &args.session_id {
@@ -43,16 +43,16 @@ pub async fn create(principal: Principal, rpc_id: String, mut args: Create) -> R
         None => CallKey::new(identity.member.user, Create::NAME, &rpc_id),
     };
     let session = gateway.store.create_session(identity.member, key, None).await?;
-    principal.reach(&session.into()).await?.call("", &args).await
+    principal.reach(&session.into(), SessionRole::Owner).await?.call("", &args).await
 }
 
 pub async fn prompt(principal: Principal, _: String, args: Prompt) -> Result<Bytes, Error> {
     check_id("requestId", &args.request_id)?;
-    let access = principal.reach(&args.session_id).await?;
+    let access = principal.reach(&args.session_id, SessionRole::Prompter).await?;
     Part::check(&args.content)?;
     for part in &args.content {
         if let Part::Session { session_id } = part {
-            principal.reach(session_id).await?;
+            principal.reach(session_id, SessionRole::Viewer).await?;
         }
     }
     access.call(&args.request_id, &args).await
@@ -65,35 +65,33 @@ pub async fn prompt_subagent(principal: Principal, rpc_id: String, args: PromptS
     Ok(Delivered { message_id })
 }
 
-fn check_is_root(access: &Access, verb: &str) -> Result<(), Error> {
-    let Target { session, root } = access.target();
-    (session == root)
-        .then_some(())
-        .ok_or_else(|| Error::invalid(format!("a subagent cannot be {verb} apart from its session")))
-}
-
 pub async fn fork(principal: Principal, rpc_id: String, args: Fork) -> Result<Bytes, Error> {
-    let (access, store, member) =
-        (principal.reach(&args.session_id).await?, &principal.gateway.store, principal.identity.member);
-    check_is_root(&access, "forked")?;
+    let (access, store, member) = (
+        principal.reach(&args.session_id, SessionRole::Viewer).await?,
+        &principal.gateway.store,
+        principal.identity.member,
+    );
+    access.require_root("forked")?;
     let source = access.target().session;
     let turn_end = store.last_marked(source, Landmark::TurnEnd, args.at_seq.unwrap_or(Seq::MAX)).await?;
     let (through, _) = turn_end.ok_or_else(|| Error::invalid("atSeq: no turn had ended by then"))?;
     let key = CallKey::new(member.user, Fork::NAME, &format!("{source} {rpc_id}"));
     let fork = store.create_session(member, key, Some(source)).await?;
-    principal.reach(&fork.into()).await?.call("", &Seed { source, through }).await
+    principal.reach(&fork.into(), SessionRole::Owner).await?.call("", &Seed { source, through }).await
 }
 
 /// The mark hides the session and fences its owner at once. The answer waits until the data is gone too.
 pub async fn delete(principal: Principal, rpc_id: String, args: Delete) -> Result<Bytes, Error> {
     let (gateway, member) = (&principal.gateway, principal.identity.member);
-    let key = CallKey::new(member.user, Delete::NAME, &format!("{} {rpc_id}", args.session_id.0));
-    let located = match gateway.store.deleted_by(member, key).await? {
+    let actor = principal.actor(&rpc_id, &args);
+    let located = match gateway.store.deleted_by(member, actor.key).await? {
         Some(session) => Located { target: Target { session, root: session }, owner: None },
         None => {
-            let access = principal.reach(&args.session_id).await?;
-            check_is_root(&access, "deleted")?;
-            gateway.announce(gateway.store.mark_deleted(access.target().root, key).await?);
+            let access = principal.reach(&args.session_id, SessionRole::Owner).await?;
+            access.require_root("deleted")?;
+            let root = access.target().root;
+            gateway.store.mark_deleted(root, &actor.did(AuditAction::SessionDeleted, root, "")).await?;
+            gateway.announce(root).await;
             access.located()
         }
     };

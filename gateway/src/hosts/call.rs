@@ -4,7 +4,7 @@ use bytes::Bytes;
 use futures_util::{Stream, StreamExt};
 use remuda_proto::{
     CallKey, Error, SessionId, Target,
-    calls::internal::Download,
+    calls::{SessionRole, internal::Download},
     catalog::Call,
     grpc::{self, call_response},
     json,
@@ -27,13 +27,14 @@ impl Access {
     }
 
     pub async fn upload<C: Call>(&self, id: &str, args: &C, body: Bytes) -> Result<Bytes, Error> {
-        let request = grpc::CallRequest { body, ..self.principal().request(self.target(), id, args) };
+        let request =
+            grpc::CallRequest { body, ..self.principal().request(self.target(), Some(self.role()), id, args) };
         self.principal().send(self.located(), true, request).await
     }
 
     /// Only the start is tried again. If the owner dies later, the stream ends with an error.
     pub async fn download(&self, what: &Download) -> Result<impl Stream<Item = Result<Bytes, Error>> + use<>, Error> {
-        let request = self.principal().request(self.target(), "", what);
+        let request = self.principal().request(self.target(), Some(self.role()), "", what);
         let open = |mut client: grpc::Client| {
             let request = request.clone();
             async move {
@@ -51,10 +52,10 @@ impl Principal {
     pub async fn call_any<C: Call>(&self, near: Option<Located>, args: &C) -> Result<Bytes, Error> {
         let nowhere = SessionId::fresh();
         let located = near.unwrap_or(Located { target: Target { session: nowhere, root: nowhere }, owner: None });
-        self.send(located, false, self.request(located.target, "", args)).await
+        self.send(located, false, self.request(located.target, None, "", args)).await
     }
 
-    fn request<C: Call>(&self, target: Target, id: &str, args: &C) -> grpc::CallRequest {
+    fn request<C: Call>(&self, target: Target, role: Option<SessionRole>, id: &str, args: &C) -> grpc::CallRequest {
         let (member, author) = (self.identity.member, &self.identity.author);
         let mut request = grpc::CallRequest {
             target: Some(target.into()),
@@ -63,6 +64,8 @@ impl Principal {
                 user: Some(member.user.0.into()),
                 name: author.name.clone(),
                 email: author.email.clone(),
+                role: role.map_or(0, |role| role as i32),
+                exhausted: self.identity.exhausted.clone().unwrap_or_default(),
             }),
             method: C::NAME.to_owned(),
             key: Some(CallKey::new(member.user, C::NAME, id).0.into()),

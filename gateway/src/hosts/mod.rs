@@ -8,7 +8,7 @@ use std::{collections::HashMap, convert::Infallible, sync::Arc, time::Duration};
 pub use feed::Upstream;
 use parking_lot::Mutex;
 use remuda_proto::{
-    NodeId, Secret,
+    NodeId,
     grpc::{self, NodeKey},
 };
 use remuda_store::{
@@ -46,9 +46,9 @@ pub struct Host {
 }
 
 impl Hosts {
-    pub fn new(store: Store, secret: &Secret) -> Self {
+    pub fn new(store: Store, key: NodeKey) -> Self {
         let (stale, changed) = Default::default();
-        Self { store, key: NodeKey::new(secret), view: Mutex::default(), stale, changed }
+        Self { store, key, view: Mutex::default(), stale, changed }
     }
 
     /// The session's live owner, or else the node that should claim it.
@@ -79,6 +79,7 @@ impl Hosts {
                 Err(error) if std::mem::take(&mut healthy) => tracing::warn!(%error, "cannot read the list of nodes"),
                 Err(_) => {}
             }
+            metrics::gauge!("remuda_postgres_up").set(u8::from(healthy));
             ready.send_replace(seen && !draining.is_cancelled());
             let _ = tokio::time::timeout(HEARTBEAT, self.stale.notified()).await;
             tokio::time::sleep_until(began + HEARTBEAT / 10).await;
@@ -104,6 +105,8 @@ impl Hosts {
         if !view.nodes.iter().map(standing).eq(nodes.iter().map(standing)) {
             self.changed.notify_waiters();
         }
+        metrics::gauge!("remuda_hosts_ready")
+            .set(nodes.iter().filter(|node| !node.draining && !node.is_late()).count() as f64);
         view.nodes = nodes;
     }
 }

@@ -2,28 +2,34 @@
 
 mod outbox;
 mod socket;
+mod warden;
 mod wire;
 
+use std::sync::Arc;
+
 use axum::{
-    extract::Request,
+    extract::{Request, State},
     response::{IntoResponse, Response},
 };
 use hyper_util::rt::TokioIo;
 pub use outbox::Sink;
 use remuda_proto::Error;
+pub use warden::Warden;
 
-use crate::{admission::Principal, http::Refusal};
+use crate::{Gateway, admission::Principal, http::Refusal};
 
-pub async fn upgrade(principal: Principal, mut request: Request) -> Result<Response, Refusal> {
+pub async fn upgrade(State(gateway): State<Arc<Gateway>>, mut request: Request) -> Result<Response, Refusal> {
+    let principal = Principal::identify(&gateway, request.headers()).await?;
     let response = tungstenite::handshake::server::create_response_with_body(&request, axum::body::Body::empty)
         .map_err(|error| Error::invalid(format!("this is not a WebSocket handshake: {error}")))?;
-    let upgraded = hyper::upgrade::on(&mut request);
-    principal.gateway.tasks.clone().spawn(async move {
+    let (place, upgraded) = (gateway.limits.socket(principal.identity.member)?, hyper::upgrade::on(&mut request));
+    gateway.tasks.spawn(async move {
         if let Ok(io) = upgraded.await {
             metrics::gauge!("remuda_sockets").increment(1);
             socket::run(principal, TokioIo::new(io)).await;
             metrics::gauge!("remuda_sockets").decrement(1);
         }
+        drop(place);
     });
     Ok(response.into_response())
 }

@@ -12,7 +12,7 @@ use std::{
 use bytes::Bytes;
 use parking_lot::Mutex;
 use remuda_proto::{
-    Error,
+    Error, SessionId,
     json::{self, Object},
     limits,
 };
@@ -49,6 +49,7 @@ struct Stream {
     /// Its share of the queue's bytes.
     backlog: AtomicUsize,
     producer: OnceLock<Arc<Notify>>,
+    session: OnceLock<SessionId>,
 }
 
 /// The writing end of one stream.
@@ -122,12 +123,21 @@ impl Queue {
 
 impl Sink {
     pub fn new(outbox: Arc<Outbox>, id: String) -> Self {
-        let (item_head, (closed, backlog, producer)) = (head("item", &id, "value"), Default::default());
-        Self { outbox, stream: Arc::new(Stream { id, item_head, closed, backlog, producer }) }
+        let (item_head, (closed, backlog, producer, session)) = (head("item", &id, "value"), Default::default());
+        Self { outbox, stream: Arc::new(Stream { id, item_head, closed, backlog, producer, session }) }
     }
 
     pub fn id(&self) -> &str {
         &self.stream.id
+    }
+
+    /// The session that the stream is about, if it is about one.
+    pub fn session(&self) -> Option<SessionId> {
+        self.stream.session.get().copied()
+    }
+
+    pub fn set_session(&self, session: SessionId) {
+        let _ = self.stream.session.set(session);
     }
 
     pub fn is_open(&self) -> bool {

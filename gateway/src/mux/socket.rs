@@ -13,7 +13,7 @@ use tungstenite::{
     protocol::{CloseFrame, frame::coding::CloseCode},
 };
 
-use super::{Sink, outbox::Outbox, wire::Wire};
+use super::{Sink, outbox::Outbox, warden::Ward, wire::Wire};
 use crate::{admission::Principal, calls};
 
 const PING: Duration = Duration::from_secs(2);
@@ -26,7 +26,7 @@ const REASON_BYTES: usize = 123;
 struct Socket {
     principal: Principal,
     outbox: Arc<Outbox>,
-    streams: Vec<Sink>,
+    ward: Arc<Ward>,
 }
 
 fn closing(code: CloseCode, reason: &str) -> Option<CloseFrame> {
@@ -39,24 +39,32 @@ fn next_ping() -> Instant {
 }
 
 pub async fn run(principal: Principal, io: impl AsyncRead + AsyncWrite + Unpin) {
-    let mut socket = Socket { principal, outbox: Arc::default(), streams: Vec::new() };
+    let ward = principal.gateway.warden.enter(principal.identity.clone());
+    let socket = Socket { principal, outbox: Arc::default(), ward };
     let mut wire = Wire::new(io);
     let frame = socket.serve(&mut wire).await;
-    socket.streams.iter().for_each(Sink::cancel);
-    let _ = Box::pin(tokio::time::timeout(CLOSE_TIMEOUT, wire.close(frame))).await;
+    socket.principal.gateway.warden.leave(&socket.ward);
+    socket.ward.streams.lock().iter().for_each(Sink::cancel);
+    let _ = Box::pin(tokio::time::timeout(CLOSE_TIMEOUT, wire.close(&socket.outbox, frame))).await;
 }
 
 impl Socket {
-    async fn serve(&mut self, wire: &mut Wire<impl AsyncRead + AsyncWrite + Unpin>) -> Option<CloseFrame> {
+    async fn serve(&self, wire: &mut Wire<impl AsyncRead + AsyncWrite + Unpin>) -> Option<CloseFrame> {
         let gateway = self.principal.gateway.clone();
         let mut drained = pin!(async {
             gateway.draining.child_token().cancelled().await;
             Box::pin(tokio::time::sleep(gateway.spread.mul_f64(fastrand::f64()))).await;
         });
         let (mut ping, mut missed) = (pin!(sleep_until(next_ping())), 0);
+        let mut revoked = pin!(self.ward.revoked.notified());
         loop {
             let read = tokio::select! {
                 biased;
+                () = &mut revoked => {
+                    let error = gateway.unauthenticated("the credential is no longer good");
+                    self.ward.streams.lock().iter().for_each(|sink| sink.fail(&error));
+                    return closing(CloseCode::Policy, &error.message);
+                }
                 () = &mut ping => {
                     if missed == MISSED_PONGS {
                         return closing(CloseCode::Away, "the pings were not answered");
@@ -92,7 +100,7 @@ impl Socket {
     }
 
     /// An error here ends the socket. What is wrong with one stream alone ends only that.
-    fn receive(&mut self, text: &[u8]) -> Result<(), Error> {
+    fn receive(&self, text: &[u8]) -> Result<(), Error> {
         match json::decode("frame", text)? {
             ClientFrame::Open { stream_id, endpoint, payload } => {
                 calls::check_id("streamId", &stream_id)?;
@@ -107,26 +115,28 @@ impl Socket {
                     sink.fail(&error);
                 }
             }
-            ClientFrame::Cancel { stream_id } => self.stream(&stream_id).into_iter().for_each(Sink::cancel),
+            ClientFrame::Cancel { stream_id } => self.stream(&stream_id).iter().for_each(Sink::cancel),
             ClientFrame::Item { .. } | ClientFrame::End { .. } => {}
         }
         Ok(())
     }
 
-    fn stream(&self, id: &str) -> Option<&Sink> {
-        self.streams.iter().find(|sink| sink.id() == id && sink.is_open())
+    fn stream(&self, id: &str) -> Option<Sink> {
+        self.ward.streams.lock().iter().find(|sink| sink.id() == id && sink.is_open()).cloned()
     }
 
-    fn open(&mut self, sink: &Sink, endpoint: &str, payload: &Value) -> Result<(), Error> {
-        self.streams.retain(Sink::is_in_use);
-        if self.streams.len() >= limits::SOCKET_STREAMS {
+    fn open(&self, sink: &Sink, endpoint: &str, payload: &Value) -> Result<(), Error> {
+        self.principal.gateway.limits.open(self.principal.identity.member)?;
+        let mut streams = self.ward.streams.lock();
+        streams.retain(Sink::is_in_use);
+        if streams.len() >= limits::SOCKET_STREAMS {
             let message = format!("a socket may have at most {} streams", limits::SOCKET_STREAMS);
             return Err(Error::new(ErrorCode::RateLimited, message));
         }
         let (_, opener) = self.principal.gateway.streams.get(endpoint)?;
         let args = payload.get("args").ok_or_else(|| Error::invalid("payload: missing field `args`"))?;
         let (opening, sink) = (opener(self.principal.clone(), sink.clone(), &json::encode(args))?, sink.clone());
-        self.streams.push(sink.clone());
+        streams.push(sink.clone());
         tokio::spawn(
             async move { calls::within(calls::DEADLINE, opening).await.inspect_err(|error| sink.fail(error)) },
         );

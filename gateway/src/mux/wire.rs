@@ -141,10 +141,12 @@ impl<Io: AsyncRead + AsyncWrite + Unpin> Wire<Io> {
         let _ = FrameHeader { is_final, opcode, ..FrameHeader::default() }.format(length as u64, &mut self.unsent);
     }
 
-    /// Says why, then reads until the client hangs up: closing with unread data would reset the connection and lose
+    /// Sends the streams' last frames and says why, then reads until the client hangs up: closing with unread data would reset the connection and lose
     /// the reason.
-    pub async fn close(mut self, frame: Option<CloseFrame>) -> io::Result<()> {
-        let (io, unsent, idle) = (&mut self.io, &mut self.unsent, std::task::Waker::noop());
+    pub async fn close(mut self, outbox: &Outbox, frame: Option<CloseFrame>) -> io::Result<()> {
+        let idle = std::task::Waker::noop();
+        while self.unsent.len() < WRITE_BYTES && self.next_frame(&Context::from_waker(idle), outbox) {}
+        let (io, unsent) = (&mut self.io, &mut self.unsent);
         let _ = self.protocol.close(&mut Port { io, context: &mut Context::from_waker(idle), unsent }, frame);
         self.io.write_all(&self.unsent).await?;
         self.io.shutdown().await?;

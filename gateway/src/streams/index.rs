@@ -1,12 +1,18 @@
 //! `session/index`: changes to a person's session list. They come over Redis at once, and from Postgres in any case.
 
-use std::{collections::HashMap, convert::Infallible, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    convert::Infallible,
+    sync::Arc,
+    time::Duration,
+};
 
 use parking_lot::Mutex;
 use remuda_bus::{Subscription, Topic};
-use remuda_proto::{frames::IndexItem, grpc::State, json};
-use remuda_store::{Store, accounts::Member, listing::Listing};
+use remuda_proto::{Millis, SessionId, TenantId, UserId, frames::IndexItem, grpc::State, json};
+use remuda_store::{Store, listing::Listing, shares::DROPPED_FOR};
 use tokio::time::Instant;
+use uuid::Uuid;
 
 use crate::{admission::Principal, mux::Sink};
 
@@ -15,38 +21,72 @@ const RECHECK: Duration = Duration::from_millis(750);
 const OVERLAP: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Default)]
-pub struct Index(Arc<Mutex<HashMap<Member, Watchers>>>);
+pub struct Index(Arc<Mutex<HashMap<TenantId, Watchers>>>);
 
 struct Watchers {
-    sinks: Vec<Sink>,
-    /// The version sent of each row that changed lately, and when.
-    sent: HashMap<String, (i64, Instant)>,
+    people: HashMap<UserId, Vec<Sink>>,
+    /// The rows that changed lately.
+    sent: HashMap<Uuid, Sent>,
     _subscription: Subscription,
+}
+
+struct Sent {
+    version: i64,
+    dropped_at: Millis,
+    /// When it can no longer come again.
+    forget_at: Instant,
+}
+
+impl Watchers {
+    fn tell(&self, listing: &Listing, dropped: &[Uuid]) {
+        let people: Vec<UserId> = match listing.audience.named().filter(|_| !dropped.contains(&Uuid::nil())) {
+            Some(named) => named.chain(dropped.iter().copied().map(UserId)).collect(),
+            None => self.people.keys().copied().collect(),
+        };
+        let mut items = BTreeMap::new();
+        for (user, sinks) in BTreeSet::from_iter(people).into_iter().filter_map(|user| self.people.get_key_value(&user))
+        {
+            let role = listing.audience.role(*user).filter(|_| !listing.deleted);
+            let item = items.entry(role).or_insert_with(|| {
+                json::encode(&match role {
+                    Some(role) => IndexItem::Upsert { row: Box::new(listing.row(role)) },
+                    None => IndexItem::Remove { session_id: SessionId(listing.id) },
+                })
+            });
+            sinks.iter().for_each(|sink| sink.send([&*item]));
+        }
+    }
 }
 
 impl Index {
     pub fn join(&self, principal: &Principal, sink: Sink) {
         let (member, index) = (principal.identity.member, self.clone());
-        let mut members = self.0.lock();
-        let watchers = members.entry(member).or_insert_with(|| {
-            let topic = Topic::Index(member.tenant, member.user);
-            let hear = move |item| index.offer(member, item);
-            Watchers {
-                sinks: Vec::new(),
-                sent: HashMap::new(),
-                _subscription: principal.gateway.subscriber.listen(topic, hear),
-            }
+        let mut tenants = self.0.lock();
+        let watchers = tenants.entry(member.tenant).or_insert_with(|| {
+            let hear =
+                move |message: State| serde_json::from_slice(&message.json).map_or((), |listing| index.offer(&listing));
+            let _subscription = principal.gateway.subscriber.listen(Topic::Index(member.tenant), hear);
+            Watchers { people: HashMap::new(), sent: HashMap::new(), _subscription }
         });
         sink.send([&json::encode(&IndexItem::Ready)]);
-        watchers.sinks.push(sink);
+        watchers.people.entry(member.user).or_default().push(sink);
     }
 
-    fn offer(&self, member: Member, State { key, seq: version, json: item }: State) {
-        if let Some(watchers) = self.0.lock().get_mut(&member)
-            && watchers.sent.get(&key).is_none_or(|(sent, _)| *sent < version)
-        {
-            watchers.sent.insert(key, (version, Instant::now()));
-            watchers.sinks.iter().for_each(|sink| sink.send([&item]));
+    fn offer(&self, listing: &Listing) {
+        let mut tenants = self.0.lock();
+        let Some(watchers) = tenants.get_mut(&TenantId(listing.tenant_id)) else { return };
+        let (earlier, dropped) = (watchers.sent.get(&listing.id), listing.dropped());
+        if earlier.is_none_or(|sent| sent.version < listing.version) {
+            // Who has lost their share hears so once, and then nothing more.
+            watchers.tell(
+                listing,
+                if earlier.is_some_and(|sent| sent.dropped_at == listing.dropped_at) { &[] } else { dropped },
+            );
+            let memory =
+                if dropped.is_empty() { 2 * OVERLAP } else { Duration::from_millis(DROPPED_FOR.unsigned_abs()) };
+            let sent =
+                Sent { version: listing.version, dropped_at: listing.dropped_at, forget_at: Instant::now() + memory };
+            watchers.sent.insert(listing.id, sent);
         }
     }
 
@@ -56,24 +96,28 @@ impl Index {
         loop {
             tokio::time::sleep(RECHECK).await;
             let began = Instant::now();
-            if self.prune(checked) {
-                let read = tokio::time::timeout(OVERLAP, store.recently_listed(checked.elapsed() + OVERLAP));
+            let tenants = self.prune(checked);
+            if !tenants.is_empty() {
+                let read = tokio::time::timeout(OVERLAP, store.recently_listed(&tenants, checked.elapsed() + OVERLAP));
                 // The watch on the nodes reports an outage.
                 let Ok(Ok(changed)) = read.await else { continue };
-                changed.into_iter().map(Listing::into_item).for_each(|(member, item)| self.offer(member, item));
+                changed.iter().for_each(|listing| self.offer(listing));
             }
             checked = began;
         }
     }
 
-    /// Returns whether anybody is left.
-    fn prune(&self, checked: Instant) -> bool {
-        let mut members = self.0.lock();
-        members.retain(|_, watchers| {
-            watchers.sent.retain(|_, (_, at)| *at + 2 * OVERLAP > checked);
-            watchers.sinks.retain(Sink::is_open);
-            !watchers.sinks.is_empty()
+    /// Returns the tenants in which somebody still watches.
+    fn prune(&self, checked: Instant) -> Vec<Uuid> {
+        let mut tenants = self.0.lock();
+        tenants.retain(|_, watchers| {
+            watchers.sent.retain(|_, sent| sent.forget_at > checked);
+            watchers.people.retain(|_, sinks| {
+                sinks.retain(Sink::is_open);
+                !sinks.is_empty()
+            });
+            !watchers.people.is_empty()
         });
-        !members.is_empty()
+        tenants.keys().map(|tenant| tenant.0).collect()
     }
 }

@@ -22,7 +22,7 @@ const BACKLOG_BYTES: usize = 512 << 10;
 
 pub async fn open(principal: Principal, sink: Sink, args: FollowJob) -> Result<(), Error> {
     let from = args.from.unwrap_or(0);
-    let first = read(&principal, &args, from, false).await?;
+    let first = read(&principal, &sink, &args, from, false).await?;
     sink.send([&json::encode(&JobItem::Opened { job: first.job.clone(), from })]);
     let closed = Arc::<Notify>::default();
     sink.on_close(&closed);
@@ -35,9 +35,9 @@ pub async fn open(principal: Principal, sink: Sink, args: FollowJob) -> Result<(
     Ok(())
 }
 
-/// Access is checked again for each piece.
-async fn read(principal: &Principal, args: &FollowJob, from: u64, wait: bool) -> Result<JobOutput, Error> {
-    principal.reach(&args.session_id).await?.ask(&ReadJob { job_id: args.job_id.clone(), from, wait }).await
+/// The session is looked up again for each piece, since its owner may have changed.
+async fn read(principal: &Principal, sink: &Sink, args: &FollowJob, from: u64, wait: bool) -> Result<JobOutput, Error> {
+    principal.watch(sink, &args.session_id).await?.ask(&ReadJob { job_id: args.job_id.clone(), from, wait }).await
 }
 
 async fn follow(
@@ -65,7 +65,7 @@ async fn follow(
             while std::mem::take(&mut rest) || sink.backlog() > BACKLOG_BYTES {
                 tokio::time::sleep(TICK).await;
             }
-            match within(DEADLINE, read(principal, args, at, true)).await {
+            match within(DEADLINE, read(principal, sink, args, at, true)).await {
                 Err(error) if error.code == ErrorCode::Unavailable => rest = true,
                 result => break result?,
             }

@@ -7,14 +7,15 @@ mod session;
 use futures_util::future::BoxFuture;
 pub use index::Index;
 use remuda_proto::{
-    Error,
+    Error, SessionRef,
+    calls::SessionRole,
     catalog::Stream,
     frames::{Follow, WatchIndex, WatchState},
 };
 pub use session::Sessions;
 
 use self::session::{Joiner, Wants};
-use crate::{admission::Principal, mux::Sink, routes::Named};
+use crate::{access::Access, admission::Principal, mux::Sink, routes::Named};
 
 /// Resolves once the stream has been handed to whatever feeds it.
 type Opening = BoxFuture<'static, Result<(), Error>>;
@@ -25,13 +26,13 @@ pub fn table() -> Table {
     Table::default()
         .stream(job::open)
         .stream(|principal, sink, args: Follow| async move {
-            let access = principal.reach(args.address.session()).await?;
+            let access = principal.watch(&sink, args.address.session()).await?;
             let wants = Wants::Log { extent: args.extent, live: args.assistant_stream == Some(true) };
             principal.gateway.sessions.join(Joiner::new(access, sink, wants));
             Ok(())
         })
         .stream(|principal, sink, args: WatchState| async move {
-            let access = principal.reach(&args.session_id).await?;
+            let access = principal.watch(&sink, &args.session_id).await?;
             principal.gateway.sessions.join(Joiner::new(access, sink, Wants::State));
             Ok(())
         })
@@ -39,6 +40,14 @@ pub fn table() -> Table {
             principal.gateway.index.join(&principal, sink);
             Ok(())
         })
+}
+
+impl Principal {
+    /// The stream names its session before the check, so a revocation is seen either by the check or by the warden.
+    async fn watch(&self, sink: &Sink, session: &SessionRef) -> Result<Access, Error> {
+        session.parse().inspect(|session| sink.set_session(*session));
+        self.reach(session, SessionRole::Viewer).await
+    }
 }
 
 impl Table {

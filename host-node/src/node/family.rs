@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use parking_lot::Mutex;
-use remuda_proto::events::Permission;
+use remuda_proto::{UserId, events::Permission};
 use remuda_workspace::{Head, Workspace};
 use tokio::sync::watch;
 
@@ -12,6 +12,7 @@ use tokio::sync::watch;
 pub struct Rules {
     pub permission: Permission,
     pub repository: Option<String>,
+    pub speaker: Option<UserId>,
     pub allowed_hosts: BTreeSet<String>,
 }
 

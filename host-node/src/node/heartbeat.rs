@@ -41,6 +41,8 @@ pub async fn run(node: &Arc<Node>, address: &str, ready: &watch::Sender<bool>) {
         };
         let sent = Instant::now();
         let result = beat.await;
+        metrics::gauge!("remuda_postgres_up").set(u8::from(result.is_ok()));
+        metrics::gauge!("remuda_turns_waiting").set(node.turns.waiting() as f64);
         ready.send_replace(result.is_ok() && !draining);
         let all = match result {
             Ok(all) => all,
@@ -51,8 +53,10 @@ pub async fn run(node: &Arc<Node>, address: &str, ready: &watch::Sender<bool>) {
                 continue;
             }
         };
-        if !all.iter().any(|peer| peer.id == node.id) {
-            return;
+        match all.iter().find(|peer| peer.id == node.id) {
+            None => return,
+            Some(own) if own.drain_asked => node.draining.cancel(),
+            Some(_) => {}
         }
         node.beat.send_replace(sent);
         if !healthy || last_beat.elapsed() > GAP {

@@ -1,4 +1,4 @@
-//! Removes what nothing needs any more: deleted sessions, unused local copies, and checkpoints that were never committed.
+//! Removes what nothing needs any more: deleted and expired sessions, unused local copies, and checkpoints that were never committed.
 
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
@@ -33,12 +33,11 @@ async fn tidy(node: &Arc<Node>) -> Result {
         node.leases.revoke(root);
         node.workspaces.discard(root).await?;
     }
-    // The node that took the call purges at once, so these are the ones that it died on.
-    let settled = node.store.marked_deleted(SETTLED).await?;
-    for root in node.store.marked_deleted(INTERVAL).await? {
-        if settled.contains(&root) || node.store.has_events(root).await? {
-            node.purge(root, settled.contains(&root)).await?;
-        }
+    node.catalogs.forget_unused();
+    node.store.expire().await?;
+    // The node that took a call purges at once, so these are the ones that it died on, and those that expired.
+    for (root, settled) in node.store.marked_deleted(INTERVAL.min(node.timing.keep_copies), SETTLED).await? {
+        node.purge(root, settled).await?;
     }
     for (root, _) in copies.into_iter().filter(|(_, unused)| *unused > node.timing.keep_copies) {
         // A copy that is not open may still belong to a session that this node holds. Its turn comes later.

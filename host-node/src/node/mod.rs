@@ -4,6 +4,7 @@ mod family;
 mod heartbeat;
 mod janitor;
 mod lease;
+mod models;
 mod registry;
 mod sweep;
 
@@ -11,22 +12,22 @@ use std::{ops::Deref, sync::Arc, time::Duration};
 
 pub use family::{Busy, HasJob, Rules};
 pub use lease::Lease;
+pub use models::{Catalogs, Models};
 use parking_lot::Mutex;
 pub use registry::Running;
 use remuda_bus::Publisher;
 use remuda_egress::Guard;
-use remuda_model::Catalog;
+use remuda_fair::Places;
 use remuda_proto::{NodeId, grpc::NodeKey};
 use remuda_store::{
-    Store,
-    git_credentials::Vault,
+    Store, Vault,
     nodes::{self, LEASE},
     writer::Writer,
 };
 use remuda_tools::SearchEngine;
 use remuda_workspace::Workspaces;
 use tokio::{
-    sync::{Notify, Semaphore, watch},
+    sync::{Notify, watch},
     time::Instant,
 };
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
@@ -40,13 +41,15 @@ pub struct Shared {
     pub publisher: Publisher,
     pub key: NodeKey,
     pub vault: Vault,
-    pub models: Catalog,
+    pub catalogs: Catalogs,
     pub generate_titles: bool,
     pub workspaces: Workspaces,
     pub guard: Arc<Guard>,
     pub search: Option<SearchEngine>,
-    pub commands: Semaphore,
-    pub jobs: Semaphore,
+    pub turns: Places,
+    pub commands: Places,
+    pub jobs: Places,
+    pub turn_steps: u32,
     pub longest_command: Duration,
     pub ticker: Ticker,
     pub timing: Timing,

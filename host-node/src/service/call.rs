@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
+use remuda_egress::Refusal;
 use remuda_proto::{
-    CallKey, Error, ErrorCode, Target,
+    CallKey, Error, ErrorCode, Member, Target, TenantId, UserId,
     calls::{internal::*, *},
     catalog::Endpoint,
     grpc::{self, call_response},
+    hosts::Destination,
     json,
     message::Author,
 };
@@ -17,7 +19,7 @@ use tracing_opentelemetry::OpenTelemetrySpanExt;
 
 use crate::{
     history,
-    node::Node,
+    node::{Models, Node},
     session::{COMMANDS, Caller, Handle, Session},
 };
 
@@ -26,8 +28,8 @@ pub struct Dispatch {
     pub node: Arc<Node>,
     pub target: Target,
     pub body: Bytes,
-    author: Author,
-    key: CallKey,
+    pub member: Member,
+    pub caller: Caller,
     json: Bytes,
 }
 
@@ -42,7 +44,7 @@ pub fn respond(result: Result<Bytes, Error>) -> Result<grpc::CallResponse, Statu
 }
 
 pub async fn answer(node: Arc<Node>, request: grpc::CallRequest) -> Result<grpc::CallResponse, Status> {
-    let span = tracing::info_span!("host call", method = request.method);
+    let span = tracing::info_span!("host call", otel.kind = "server", method = request.method);
     let _ = span
         .set_parent(opentelemetry::global::get_text_map_propagator(|propagator| propagator.extract(&request.trace)));
     let method = request.method.clone();
@@ -53,13 +55,26 @@ impl Dispatch {
     pub fn new(node: Arc<Node>, request: grpc::CallRequest) -> Self {
         let caller = request.caller.unwrap_or_default();
         let author = Author { id: grpc::uuid(caller.user).to_string(), name: caller.name, email: caller.email };
-        let (target, key) = (request.target.unwrap_or_default().into(), CallKey(grpc::uuid(request.key)));
-        Self { node, target, body: request.body, author, key, json: request.json }
+        let member = Member { tenant: TenantId(grpc::uuid(caller.tenant)), user: UserId(grpc::uuid(caller.user)) };
+        let caller = Caller {
+            author,
+            key: CallKey(grpc::uuid(request.key)),
+            role: SessionRole::from_rank(caller.role as i16).unwrap_or(SessionRole::Viewer),
+            exhausted: Some(caller.exhausted).filter(|reason| !reason.is_empty()),
+        };
+        Self {
+            node,
+            target: request.target.unwrap_or_default().into(),
+            body: request.body,
+            member,
+            caller,
+            json: request.json,
+        }
     }
 
     async fn route(&self, method: &str) -> Result<Bytes, Error> {
         match method {
-            Create::NAME => self.change(Session::create).await,
+            Create::NAME => self.choose(Session::create).await,
             UpdateQueue::NAME => self.change(Session::update_queue).await,
             Cancel::NAME => self.change(Session::cancel).await,
             Resume::NAME => self.change(Session::resume).await,
@@ -68,8 +83,8 @@ impl Dispatch {
             Approve::NAME => self.change(Session::approve).await,
             Answer::NAME => self.change(Session::answer).await,
             SetPermission::NAME => self.change(Session::set_permission).await,
-            SelectModel::NAME => self.change(Session::select_model).await,
-            ExecuteCommand::NAME => self.change(Session::execute).await,
+            SelectModel::NAME => self.choose(Session::select_model).await,
+            ExecuteCommand::NAME => self.choose(Session::execute).await,
             KillJob::NAME => self.change(Session::kill_job).await,
             Prompt::NAME => {
                 let mut prompt: Prompt = self.args()?;
@@ -80,7 +95,8 @@ impl Dispatch {
                 self.with(async |args| self.session().read(|session| session.queue_item(args)).await?).await
             }
             Page::NAME => Ok(history::page(&self.node.store, self.target.session, &self.args()?).await?),
-            GetModelCatalog::NAME => Ok(json::encode(&self.node.models.describe())),
+            GetModelCatalog::NAME => Ok(json::encode(&self.models().await?.catalog.describe())),
+            CheckModelUrl::NAME => self.with(|args| self.check_model_url(args)).await,
             ListCommands::NAME => Ok(json::encode(&COMMANDS.map(command_info))),
             ListFiles::NAME => self.with(|args| self.list_files(args)).await,
             FindFiles::NAME => self.with(|args| self.find_files(args)).await,
@@ -120,12 +136,46 @@ impl Dispatch {
         self.apply(move |session, caller| handler(session, caller, args)).await
     }
 
+    /// A change that may name a model, and so needs the newest catalog.
+    async fn choose<C: Endpoint>(
+        &self,
+        handler: fn(&mut Session, Caller, C) -> Result<C::Output, Error>,
+    ) -> Result<Bytes, Error> {
+        let (args, models) = (self.args()?, self.models().await?);
+        let choose = move |session: &mut Session, caller| {
+            session.use_models(models);
+            handler(session, caller, args)
+        };
+        self.apply(choose).await
+    }
+
+    async fn models(&self) -> Result<Models, Error> {
+        let version = self.node.store.allowance(self.member).await?.models_version;
+        Ok(self.node.models(self.member.tenant, version).await?)
+    }
+
+    /// Each connection is checked too, since a name's address can change.
+    async fn check_model_url(&self, CheckModelUrl { url }: CheckModelUrl) -> Result<Accepted, Error> {
+        let destination = url
+            .parse()
+            .ok()
+            .as_ref()
+            .and_then(Destination::of)
+            .ok_or_else(|| Error::invalid("url: it names no host"))?;
+        match self.node.guard.resolve(&destination).await {
+            Err(refusal @ Refusal::Private(_)) => Err(Error::invalid(format!("url: {refusal}"))),
+            _ => Ok(ACCEPTED),
+        }
+    }
+
     async fn apply<T: serde::Serialize>(
         &self,
         handler: impl FnOnce(&mut Session, Caller) -> Result<T, Error> + Send + 'static,
     ) -> Result<Bytes, Error> {
-        let caller = Caller { author: self.author.clone(), key: self.key };
-        self.session().change(self.key, move |session| handler(session, caller).map(|value| json::encode(&value))).await
+        let caller = self.caller.clone();
+        self.session()
+            .change(caller.key, move |session| handler(session, caller).map(|value| json::encode(&value)))
+            .await
     }
 }
 

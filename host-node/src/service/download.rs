@@ -41,7 +41,7 @@ impl Dispatch {
                 let root = self.node.sessions.open(&self.node, Target { session: self.target.root, ..self.target });
                 let ((workspace, _lease), base) =
                     (self.workspace().await?, root.read(Session::workspace_info).await?.commit);
-                let _permit = self.node.commands.acquire().await;
+                let _permit = self.node.commands.take(self.member).await;
                 workspace.patch(base.as_deref()).await.map_err(failed)?
             }
             Download::Archive => {

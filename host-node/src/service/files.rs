@@ -5,7 +5,7 @@ use std::{io, path::Path, sync::Arc};
 use remuda_proto::{
     Error, ErrorCode,
     calls::{internal::PutFile, *},
-    events::{Body, Event, Landmark},
+    events::{Body, Event, Landmark, Permission},
     limits,
     projections::WorkspaceStatus,
 };
@@ -30,6 +30,7 @@ pub fn stored(error: remuda_workspace::Error) -> Error {
         error if error.is_missing() => Error::missing("the session has no such attachment, output or checkpoint"),
         error if error.is_lasting() => failed(error.to_string()),
         error => {
+            metrics::counter!("remuda_blob_errors_total").increment(1);
             tracing::debug!(%error, "a call found the blob store unavailable");
             Error::unavailable()
         }
@@ -92,6 +93,10 @@ impl Dispatch {
     /// Answers once the file is in a committed checkpoint.
     pub(super) async fn put_file(&self, args: PutFile) -> Result<Accepted, Error> {
         let ((workspace, lease), body) = (self.workspace().await?, self.body.clone());
+        // An upload would be a way round the approvals that these modes ask for.
+        if lease.family.rules().permission != Permission::WorkspaceWrite {
+            self.caller.role.require(SessionRole::Approver, "change files in this permission mode")?;
+        }
         let _busy = lease.family.busy();
         self.on_files(&args.path, move |workspace, path| workspace.write(path, &body)).await?;
         lease.family.advance(workspace.save().await.map_err(stored)?);

@@ -14,13 +14,20 @@ use std::{sync::Arc, time::Duration};
 use futures_util::{StreamExt, stream::BoxStream};
 use remuda_proto::grpc::{self, host_server};
 use tokio::{net::TcpListener, sync::watch};
-use tonic::{Request, Response, Status, Streaming, transport::server::TcpIncoming};
+use tonic::{
+    Request, Response, Status, Streaming,
+    transport::{Server, server::TcpIncoming},
+};
 
 use crate::node::Node;
 
 struct Service;
 
 pub async fn serve(listener: TcpListener, current: watch::Receiver<Arc<Node>>) -> Result<(), tonic::transport::Error> {
+    let server = match current.borrow().key.tls.clone() {
+        Some((tls, _)) => Server::builder().tls_config(tls)?,
+        None => Server::builder(),
+    };
     // Runs on the headers, so a stranger's body is never read.
     let admit = move |mut request: Request<()>| {
         let node = current.borrow().clone();
@@ -32,7 +39,7 @@ pub async fn serve(listener: TcpListener, current: watch::Receiver<Arc<Node>>) -
         Ok(request)
     };
     let service = host_server::HostServer::new(Service).max_decoding_message_size(grpc::MESSAGE_BYTES);
-    tonic::transport::Server::builder()
+    server
         .http2_keepalive_interval(Some(Duration::from_secs(5)))
         .http2_keepalive_timeout(Some(Duration::from_secs(10)))
         .max_concurrent_streams(None)

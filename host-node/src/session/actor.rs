@@ -5,7 +5,7 @@ use std::sync::Arc;
 use remuda_proto::Target;
 use tokio::sync::mpsc::Receiver;
 
-use super::{Handle, Session, Stop, handle::Command, model_call};
+use super::{Handle, Session, Stop, allowance, handle::Command, model_call};
 use crate::node::{Lease, Node};
 
 /// How many waiting commands may share one commit.
@@ -53,6 +53,7 @@ impl Session {
             tokio::select! {
                 Some(command) = commands.recv() => Box::pin(self.take(command, commands)).await?,
                 outcome = model_call::finished(&mut self.model_call) => self.settle_model_call(outcome),
+                () = allowance::granted(&self.place) => {}
                 () = node.draining.cancelled(), if !draining => {}
                 () = async { Box::pin(lease.family.quiet()).await }, if draining => {}
                 () = tokio::time::sleep(node.timing.idle), if !self.needs_work() => {

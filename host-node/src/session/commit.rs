@@ -12,8 +12,10 @@ use remuda_proto::{
     limits::MIB,
 };
 use remuda_store::{
+    audit::Deed,
     listing::Listing,
     search::{self, Terms},
+    usage::Spent,
     writer::{Append, Refused, Summary},
 };
 use tracing::Instrument;
@@ -30,11 +32,13 @@ pub struct Staged {
     calls: Vec<(CallKey, Bytes)>,
     terms: Vec<(Seq, Terms)>,
     pub files: Option<(i64, CheckpointId)>,
+    pub spent: Vec<Spent>,
+    pub deeds: Vec<Deed>,
     afterwards: Vec<Box<dyn FnOnce() + Send>>,
     bytes: usize,
     checkpoint: bool,
     /// The trace of the call that caused the commit.
-    span: Option<tracing::Span>,
+    pub span: Option<tracing::Span>,
 }
 
 impl Staged {
@@ -107,7 +111,7 @@ impl Session {
         };
         let answer = match earlier {
             Ok(Some(result)) => Ok(result),
-            Ok(None) => apply(self).inspect(|result| self.staged.calls.push((key, result.clone()))),
+            Ok(None) => span.in_scope(|| apply(self)).inspect(|result| self.staged.calls.push((key, result.clone()))),
             Err(error) => Err(error.into()),
         };
         self.staged.afterwards(|| drop(reply.send(answer)));
@@ -115,7 +119,7 @@ impl Session {
     }
 
     pub(super) async fn commit(&mut self) -> Result<(), Stop> {
-        let Staged { records, calls, terms, files, afterwards, bytes, checkpoint, span } =
+        let Staged { records, calls, terms, files, spent, deeds, afterwards, bytes, checkpoint, span } =
             std::mem::take(&mut self.staged);
         if !records.is_empty() || !calls.is_empty() || checkpoint {
             let before = self.committed.cursor;
@@ -128,11 +132,14 @@ impl Session {
                 calls,
                 terms,
                 files,
+                spent,
+                deeds,
                 needs_work: self.needs_work(),
                 summary: summary.clone().filter(|_| summary != self.committed.summary),
                 checkpoint: self.due_checkpoint(bytes, checkpoint),
             };
-            let span = tracing::info_span!(parent: span.as_ref().and_then(tracing::Span::id), "commit", events = records.len());
+            let cause = span.unwrap_or_else(|| self.trace.turn());
+            let span = tracing::info_span!(parent: &cause, "commit", events = records.len() as i64);
             let listing = self.node.writer.append(append).instrument(span).await.map_err(|Refused| {
                 tracing::info!(session = %self.target.session, "lost a session to another node");
                 self.lease.lost.cancel();
@@ -153,7 +160,12 @@ impl Session {
         if self.target.session == self.target.root {
             let repository = self.state.files.info.repository.as_ref().map(|repository| repository.git.clone());
             let (permission, allowed_hosts) = (self.state.permissions.0, self.state.pending.allowed_hosts.clone());
-            self.lease.family.set_rules(Rules { permission, repository, allowed_hosts });
+            self.lease.family.set_rules(Rules {
+                permission,
+                repository,
+                allowed_hosts,
+                speaker: self.state.speaker.user,
+            });
         }
     }
 
@@ -182,8 +194,8 @@ impl Session {
             items.extend((!changed.is_empty()).then_some(Kind::Changed(grpc::States { states: changed })));
             self.feed.publish(&items);
         }
-        if let Some((member, item)) = listing.map(Listing::into_item) {
-            self.node.publisher.publish(Topic::Index(member.tenant, member.user), item);
+        if let Some((tenant, message)) = listing.as_ref().map(Listing::to_message) {
+            self.node.publisher.publish(Topic::Index(tenant), message);
         }
     }
 }

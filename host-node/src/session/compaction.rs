@@ -10,6 +10,8 @@ use remuda_proto::{
     message::{Block, Failure, Message, Role, Source, Usage},
 };
 
+use tracing::Instrument;
+
 use super::{Session, briefing::injected, context::Held, model_call::ask_once};
 
 const INSTRUCTION: &str = "Your context is about to be replaced by a summary, which you write now, calling no tool. Include \
@@ -107,9 +109,10 @@ impl Session {
         };
         held.truncate(cut);
         let (model, tools, busy) = (self.model().clone(), self.tool_specs(), self.lease.family.busy());
+        let turn = self.trace.turn();
         self.compacting = Some(self.send_on(async move |errand| {
             let messages: Vec<_> = held.iter().map(|(_, message)| message.clone()).collect();
-            let written = summarise(&model, &tools, &messages).await;
+            let written = summarise(&model, &tools, &messages).instrument(turn).await;
             let report = move |session: &mut Session| match written {
                 Ok((summary, usage)) => session.finish_compaction(&held[1..], &summary, model.reference(), usage),
                 Err(failure) => session.fail_compaction(failure),
@@ -137,13 +140,17 @@ impl Session {
         let mut message = injected("compact-checkpoint", "Summary of the earlier conversation", summary);
         message.source.compaction_id = Some(compaction_id.clone());
 
+        let shadowed_token_count = covered.iter().map(|(_, message)| estimate(message)).sum();
+        let estimated =
+            Usage { input_tokens: shadowed_token_count, output_tokens: estimate(&message), ..Usage::default() };
+        self.spend(model.clone(), usage.unwrap_or(estimated));
         let standing: Vec<Seq> = self.state.briefing.0.values().map(|(_, seq)| *seq).collect();
         let started = self.stage(Body::CompactionStart(marker.clone()));
         let summarised = self.stage(Body::CompactionSummary(CompactionSummary {
             summary: vec![Block::text(summary)],
             shadowed_range: SeqRange { start, end },
             shadowed_seqs: shadowed_seqs.clone(),
-            shadowed_token_count: covered.iter().map(|(_, message)| estimate(message)).sum(),
+            shadowed_token_count,
             compaction_id,
             model,
             usage,

@@ -6,7 +6,7 @@ use remuda_log::projections::surface::model_message;
 use remuda_proto::{Seq, SessionId, events::Event, message::Message};
 use remuda_store::Store;
 
-use super::Stop;
+use super::{Stop, errand::patiently};
 
 pub type Held = (Seq, Arc<Message>);
 
@@ -33,14 +33,7 @@ impl Context {
     pub async fn messages(&mut self, store: &Store, session: SessionId, surface: &[Seq]) -> Result<Vec<Held>, Stop> {
         let missing: Vec<Seq> = surface.iter().copied().filter(|seq| !self.0.contains_key(seq)).collect();
         if !missing.is_empty() {
-            // Giving up would end the actor, and kill the session's running jobs with it.
-            let events = loop {
-                match store.events_at(session, &missing).await {
-                    Err(error) if error.is_transient() => tokio::time::sleep(super::errand::RETRY_PAUSE).await,
-                    result => break result?,
-                }
-            };
-            for json in events {
+            for json in patiently(|| store.events_at(session, &missing)).await? {
                 self.remember(Event::decode(&json)?);
             }
         }

@@ -29,7 +29,7 @@ impl Session {
     /// A draining node starts nothing new, so that the handover cuts nothing short. While a job holds the session here
     /// in any case, its turn goes on.
     pub(super) fn may_start(&self) -> bool {
-        !self.node.draining.is_cancelled() || self.lease.family.has_jobs()
+        !self.waits_for_place() && (!self.node.draining.is_cancelled() || self.lease.family.has_jobs())
     }
 
     /// Stages everything up to the next thing that takes time.
@@ -37,10 +37,19 @@ impl Session {
         loop {
             let (before, step) = (self.state.cursor(), self.state.turn.step_ref());
             self.drive_clone();
+            self.seek_place();
             match next(&self.state) {
                 Next::Idle | Next::Compact | Next::AwaitPerson => {}
                 Next::StartTurn | Next::StartStep if !self.may_start() => {}
-                Next::StartTurn => drop(self.stage(Body::TurnStart(TurnRef { turn: step.turn + 1 }))),
+                Next::StartTurn => {
+                    self.stage(Body::TurnStart(TurnRef { turn: step.turn + 1 }));
+                    self.begin_turn_span();
+                }
+                Next::StartStep if step.step >= self.node.turn_steps => {
+                    let message =
+                        format!("the turn has taken {} steps, which is the limit; prompt again to go on", step.step);
+                    self.end_turn(EndReason::Error { error: Failure::new("STEP_LIMIT", message) });
+                }
                 Next::StartStep if step.step == 0 => self.start_first_step(),
                 Next::StartStep => self.start_step(Vec::new()),
                 Next::CallModel { .. } => self.note_model(),
@@ -62,6 +71,10 @@ impl Session {
             _ => self.state.turn.calls().iter().any(|call| call.stage == Stage::Started),
         };
         let recoveries = self.state.turn.open.as_ref().map_or(0, |turn| turn.recoveries);
+        if self.state.turn.open.is_some() {
+            self.begin_turn_span();
+        }
+        metrics::counter!("remuda_turns_recovered_total").increment(cut_off.into());
         if cut_off && recoveries >= MAX_RECOVERIES {
             let message = format!("the turn was taken over {MAX_RECOVERIES} times and made no progress");
             self.end_turn(EndReason::Error { error: Failure::new("RECOVERY_LIMIT", message) });
@@ -145,7 +158,10 @@ impl Session {
         }
         self.withdraw_idle_approvals();
         self.note_changes();
+        self.end_turn_span(&reason);
         self.stage(Body::TurnEnd(TurnEnd { turn: step.turn, reason }));
+        // The next turn queues again, behind tenants that have fewer running.
+        self.place = None;
         self.generate_title();
     }
 }

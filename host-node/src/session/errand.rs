@@ -4,11 +4,11 @@
 use std::{sync::Arc, time::Duration};
 
 use remuda_egress::Remote;
+use remuda_proto::Member;
 use remuda_proto::{
     BlobId, Target,
     events::{Body, Notice},
 };
-use remuda_store::accounts::Member;
 use remuda_workspace::Workspace;
 use tokio_util::{
     sync::{CancellationToken, DropGuard},
@@ -24,7 +24,9 @@ pub const RETRY_PAUSE: Duration = Duration::from_millis(250);
 pub struct Errand {
     pub node: Arc<Node>,
     pub target: Target,
-    pub creator: Member,
+    pub holder: Member,
+    /// Whom the agent worked for when the errand began.
+    pub speaker: Member,
     pub lease: Arc<Lease>,
     /// Asks the errand to wind up and report.
     pub stop: CancellationToken,
@@ -39,6 +41,18 @@ pub struct Task {
     _task: AbortOnDropHandle<()>,
 }
 
+/// Waits out an outage of Postgres. Giving up would end the actor, and kill the session's running jobs with it.
+pub async fn patiently<T, F: Future<Output = remuda_store::Result<T>>>(
+    query: impl Fn() -> F,
+) -> remuda_store::Result<T> {
+    loop {
+        match query().await {
+            Err(error) if error.is_transient() => tokio::time::sleep(RETRY_PAUSE).await,
+            result => return result,
+        }
+    }
+}
+
 impl Session {
     pub(super) fn send_on<F: Future<Output = ()> + Send + 'static>(&self, work: impl FnOnce(Errand) -> F) -> Task {
         let (node, lease, handle, stop) =
@@ -47,7 +61,8 @@ impl Session {
         let errand = Errand {
             node,
             target: self.target,
-            creator: self.creator,
+            holder: self.holder,
+            speaker: self.speaker(),
             lease,
             stop: stop.clone(),
             killed: killed.clone(),
@@ -74,17 +89,11 @@ impl Errand {
         self.killed.is_cancelled()
     }
 
-    /// Waits out an outage of Postgres.
     pub async fn query<T, F: Future<Output = remuda_store::Result<T>>>(
         &self,
         query: impl Fn() -> F,
     ) -> Result<T, String> {
-        loop {
-            match query().await {
-                Err(error) if error.is_transient() => tokio::time::sleep(RETRY_PAUSE).await,
-                result => return result.map_err(|error| remuda_proto::Error::from(error).message),
-            }
-        }
+        patiently(query).await.map_err(|error| remuda_proto::Error::from(error).message)
     }
 
     /// Waits out an outage of the blob store or a full disk, and says so. It gives up when the errand is stopped.
@@ -106,6 +115,7 @@ impl Errand {
                 Ok(value) => return Ok(value),
                 Err(error) => error,
             };
+            metrics::counter!("remuda_blob_errors_total").increment(1);
             if error.is_lasting() || !announced {
                 tracing::warn!(session = %self.target.session, %error, "files cannot be stored or fetched");
             }
@@ -144,11 +154,10 @@ impl Errand {
         self.persist(|| blobs.add(bytes.clone())).await.ok()
     }
 
-    /// The session's repository, with its creator's credential.
-    pub async fn remote(&self) -> Result<Option<Remote>, String> {
+    /// The session's repository, with this person's credential.
+    pub async fn remote(&self, person: Member) -> Result<Option<Remote>, String> {
         let Some(url) = self.lease.family.rules().repository else { return Ok(None) };
-        let credential =
-            self.query(|| self.node.store.git_credential_for(&self.node.vault, self.creator, &url)).await?;
+        let credential = self.query(|| self.node.store.git_credential_for(&self.node.vault, person, &url)).await?;
         Ok(Some(Remote::new(url, credential)))
     }
 }

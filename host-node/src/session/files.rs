@@ -66,8 +66,9 @@ impl Session {
 async fn clone(errand: &Errand, reference: Option<String>) -> Result<Option<String>, String> {
     // The repository is known to the family once its event is committed.
     errand.act(|_| ()).await;
-    let (workspace, remote) = (errand.workspace().await?, errand.remote().await?.ok_or("no repository is set")?);
-    let _permit = errand.node.commands.acquire().await;
+    let (workspace, remote) =
+        (errand.workspace().await?, errand.remote(errand.holder).await?.ok_or("no repository is set")?);
+    let _permit = errand.node.commands.take(errand.holder).await;
     let egress = Egress::new(Arc::clone(&errand.node.guard), Asker::new(errand, "clone", "git clone"));
     let commit = workspace.clone_repository(remote, reference.as_deref(), egress, &errand.stop).await?;
     errand.save(&workspace).await.map(|()| commit)

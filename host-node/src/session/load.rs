@@ -48,7 +48,10 @@ impl Session {
         let mut session = Self {
             committed: Committed::new(&state, checkpointed, stored.listed),
             header: Header { cwd: Some(remuda_workspace::ROOT.to_owned()), ..stored.header },
-            creator: stored.creator,
+            holder: stored.holder,
+            models: node.models(stored.holder.tenant, stored.models_version).await?,
+            place: None,
+            trace: Default::default(),
             feed: handle.feed.clone(),
             staged: Staged::default(),
             context: Context::default(),

@@ -5,6 +5,7 @@
 //! takes time runs as an [`errand`], which reports back through the mailbox.
 
 mod actor;
+mod allowance;
 mod briefing;
 mod calls;
 mod commit;
@@ -18,6 +19,7 @@ mod load;
 mod model_call;
 mod title;
 mod tools;
+mod trace;
 mod watch;
 
 use std::sync::Arc;
@@ -26,24 +28,30 @@ pub use actor::spawn;
 pub use calls::{COMMANDS, Content};
 pub use handle::Handle;
 use remuda_log::State;
-use remuda_proto::{CallKey, Epoch, Target, events::Header, message::Author};
-use remuda_store::accounts::Member;
+use remuda_proto::Member;
+use remuda_proto::{CallKey, Epoch, Target, calls::SessionRole, events::Header, message::Author};
 
 use crate::{
     feed::Feed,
-    node::{Lease, Node, Running},
+    node::{Lease, Models, Node, Running},
 };
 
+#[derive(Clone)]
 pub struct Caller {
     pub author: Author,
     pub key: CallKey,
+    pub role: SessionRole,
+    /// Says which of their budgets is used up, if one is.
+    pub exhausted: Option<String>,
 }
 
 pub struct Session {
     node: Arc<Node>,
     target: Target,
     header: Header,
-    creator: Member,
+    /// The person who owns it.
+    holder: Member,
+    models: Models,
     lease: Arc<Lease>,
     epoch: Epoch,
     handle: Handle,
@@ -60,6 +68,9 @@ pub struct Session {
     compacting: Option<errand::Task>,
     titling: Option<errand::Task>,
     running: Option<Running>,
+    /// Among the node's running turns.
+    place: Option<allowance::Place>,
+    trace: trace::Trace,
 }
 
 /// Why an actor ends before it is idle.

@@ -4,6 +4,7 @@ use std::{collections::HashMap, time::Duration};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use remuda_log::{
+    compaction::estimate,
     next::{Next, next},
     projections::turn::{Step, Turn},
     reply::Reply,
@@ -92,7 +93,7 @@ async fn images(blobs: &Blobs, messages: &[&Message]) -> Result<HashMap<BlobId, 
 
 impl Session {
     pub(super) fn model(&self) -> &Model {
-        self.node.models.resolve(self.state.model.0.next.as_ref())
+        self.models.catalog.resolve(self.state.model.0.next.as_ref())
     }
 
     /// Logs which model the coming call goes to, if that has changed.
@@ -118,6 +119,15 @@ impl Session {
             self.model_call = Some(ModelCall::Backoff(tokio::time::Instant::now() + Duration::from_millis(wait)));
             return Ok(());
         }
+        let cursor = self.state.cursor();
+        match self.check_allowance().await? {
+            Some(reason) => self.refuse_model_call(Failure::new("BUDGET_EXCEEDED", reason)),
+            None if due != Next::Compact => self.note_model(),
+            None => {}
+        }
+        if self.state.cursor() != cursor {
+            return Ok(());
+        }
         let held = self.context.messages(&self.node.store, self.target.session, self.state.surface.seqs()).await?;
         match self.state.pressure.compaction.as_ref().map(|requested| requested.cause) {
             Some(cause) => self.start_compaction(cause, held),
@@ -127,6 +137,13 @@ impl Session {
         Ok(())
     }
 
+    fn refuse_model_call(&mut self, error: Failure) {
+        self.abandon_compaction(&error.message);
+        if self.state.turn.open.is_some() {
+            self.end_turn(EndReason::Error { error });
+        }
+    }
+
     fn start_reply(&mut self, held: Vec<Held>) {
         let (StepRef { turn, step }, started_after_seq) = (self.state.turn.step_ref(), self.state.cursor());
         let attempt_id = format!("{}:{}", self.epoch.0, started_after_seq.0);
@@ -134,15 +151,22 @@ impl Session {
 
         let (node, feed, model, tools, root) =
             (self.node.clone(), self.feed.clone(), self.model().clone(), self.tool_specs(), self.target.root);
-        let span = tracing::info_span!("chat", gen_ai.request.model = model.reference().model);
         let call = async move {
             let messages: Vec<_> = held.iter().map(|(_, message)| message.as_ref()).collect();
             let request =
                 Request { images: images(&node.workspaces.blobs(root), &messages).await?, messages, tools: &tools };
             model.complete(request, &mut |delta| feed.push(&attempt_id, delta, &node.ticker)).await
         };
-        let task = AbortOnDropHandle::new(tokio::spawn(call.instrument(span)));
+        let task = AbortOnDropHandle::new(tokio::spawn(call.instrument(self.trace.turn())));
         self.model_call = Some(ModelCall::Streaming { task, _busy: self.lease.family.busy() });
+    }
+
+    /// A reply that was cut short, or whose provider counts nothing, is charged by an estimate.
+    fn log_reply(&mut self, said: AssistantMessage) {
+        let (input_tokens, output_tokens) = (self.state.pressure.tokens.projected_tokens, estimate(&said.message));
+        let usage = said.usage.unwrap_or(Usage { input_tokens, output_tokens, ..Usage::default() });
+        self.spend(self.state.model.0.last_used.clone().unwrap_or_else(|| self.model().reference()), usage);
+        self.stage(Body::AssistantMessage(said));
     }
 
     pub(super) fn settle_model_call(&mut self, outcome: Option<Result<Completion, Fault>>) {
@@ -150,16 +174,14 @@ impl Session {
         match outcome {
             None => {}
             Some(Ok(Completion { reason, usage, replay })) => {
-                metrics::counter!("remuda_model_calls_total", "outcome" => "ok").increment(1);
                 let Some((attempt_id, reply)) = self.feed.end_attempt(|reply| reply.finish(usage, reason)) else {
                     return;
                 };
                 let mut said = self.assistant_message(attempt_id, &reply, reply.blocks().to_vec());
                 (said.usage, said.message.source.replay) = (usage, replay);
-                self.stage(Body::AssistantMessage(said));
+                self.log_reply(said);
             }
             Some(Err(fault)) => {
-                metrics::counter!("remuda_model_calls_total", "outcome" => "failed").increment(1);
                 let reason = FinishReason::Error { failure: fault.failure.clone() };
                 if let Some((attempt_id, reply)) = self.feed.end_attempt(|reply| reply.finish(None, reason)) {
                     self.stage_failed_attempt(attempt_id, &reply);
@@ -180,7 +202,7 @@ impl Session {
             return self.stage_failed_attempt(attempt_id, &reply);
         }
         let said = self.assistant_message(attempt_id, &reply, content);
-        self.stage(Body::AssistantMessage(AssistantMessage { interrupted: Some(true), ..said }));
+        self.log_reply(AssistantMessage { interrupted: Some(true), ..said });
     }
 
     fn assistant_message(&self, attempt_id: String, reply: &Reply, content: Vec<Block>) -> AssistantMessage {

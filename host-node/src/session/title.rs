@@ -26,13 +26,17 @@ impl Session {
         let model = self.model().clone();
         self.titling = Some(self.send_on(async move |errand| {
             let request = Message::new(Role::User, vec![Block::text(text)], Source::of("title-request"));
-            let Ok((said, _)) = ask_once(&model, vec![&request], &[]).await else { return };
+            if !errand.node.store.allowance(errand.speaker).await.is_ok_and(|allowance| allowance.exhausted.is_none()) {
+                return;
+            }
+            let Ok((said, usage)) = ask_once(&model, vec![&request], &[]).await else { return };
             let line =
                 said.trim().lines().next().unwrap_or_default().trim_matches(['"', '“', '”', '*', '#', ' ', '.', '。']);
             let Some(title) = title::from_text(line) else { return };
             let source = TitleSource::Provider { provider: model.reference().provider };
             let set = move |session: &mut Session| {
                 if !session.state.title.chosen {
+                    session.spend(model.reference(), usage.unwrap_or_default());
                     session.stage(Body::Title(Title { title, message_seqs: vec![seq], source }));
                 }
             };

@@ -1,8 +1,10 @@
-//! Calls about the caller and their tenant.
+//! Calls about the caller: who they are, and their credentials.
 
 use macro_rules_attribute::apply;
+use uuid::Uuid;
 
-use crate::{message::Author, wire, wire_enum};
+use super::TenantRole;
+use crate::{Millis, SessionRef, message::Author, wire, wire_enum};
 
 #[apply(wire!)]
 #[derive(Default)]
@@ -13,15 +15,90 @@ pub struct Me {
     pub user: Author,
     pub tenant: String,
     pub role: TenantRole,
+    /// The tenants that this sign-in can switch to, this one too.
+    pub tenants: Vec<String>,
+    /// May use the `operator/` calls.
+    pub operator: bool,
     /// The replies come from the scripted model, because no real one is set.
     pub demo: bool,
 }
 
+/// Moves a sign-in, with all its tabs, to the tenant with this name, or to the one that holds this session.
+#[apply(wire!)]
+pub struct SwitchTenant {
+    pub tenant: Option<String>,
+    pub session_id: Option<SessionRef>,
+}
+
+/// Revokes the credential that the call is made with.
+#[apply(wire!)]
+#[derive(Default)]
+pub struct SignOut {}
+
+#[apply(wire!)]
+#[derive(Default)]
+pub struct ListCredentials {}
+
+/// Newest first.
+#[apply(wire!)]
+pub struct Credentials {
+    pub items: Vec<CredentialInfo>,
+}
+
+#[apply(wire!)]
+pub struct CredentialInfo {
+    pub id: Uuid,
+    pub kind: CredentialKind,
+    /// What its maker called a token, or the `User-Agent` of a sign-in.
+    pub name: String,
+    pub tenant: String,
+    pub created_at: Millis,
+    /// To the hour.
+    pub used_at: Option<Millis>,
+    pub expires_at: Option<Millis>,
+    /// The call was made with it.
+    pub current: bool,
+}
+
 #[apply(wire_enum!)]
 #[derive(Copy, Eq)]
-pub enum TenantRole {
-    Admin,
-    Member,
+pub enum CredentialKind {
+    Token,
+    /// Works once, and gives a sign-in.
+    Link,
+    SignIn,
+}
+
+/// An API token for the caller, in this tenant. One that is made with a token does not outlive that.
+#[apply(wire!)]
+pub struct CreateToken {
+    pub name: String,
+    /// 90 by default, 366 at most.
+    pub expires_in_days: Option<u16>,
+}
+
+#[apply(wire!)]
+pub struct NewToken {
+    pub id: Uuid,
+    /// It cannot be read again.
+    pub token: String,
+    pub expires_at: Option<Millis>,
+}
+
+/// A link that signs the caller in on another device. It needs a sign-in by link, and works once, within 15 minutes.
+#[apply(wire!)]
+#[derive(Default)]
+pub struct CreateLink {}
+
+#[apply(wire!)]
+pub struct NewLink {
+    /// Relative to the page.
+    pub link: String,
+}
+
+#[apply(wire!)]
+pub struct RevokeCredential {
+    pub id: Uuid,
 }
 
 /// Stores a credential for the caller's clones and pushes, in place of any for the same URL.
@@ -52,16 +129,6 @@ pub struct GitCredentials {
 pub struct GitCredential {
     pub url: String,
     pub username: String,
-}
-
-#[apply(wire!)]
-#[derive(Default)]
-pub struct GetAllowedHosts {}
-
-/// The public hosts that the tenant's agents may reach without an approval. Only an admin sets them.
-#[apply(wire!)]
-pub struct AllowedHosts {
-    pub hosts: Vec<String>,
 }
 
 #[apply(wire!)]

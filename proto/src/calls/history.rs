@@ -2,6 +2,7 @@
 
 use macro_rules_attribute::apply;
 
+use super::SessionRole;
 use crate::{Millis, Seq, SessionId, SessionRef, cards::ToolView, events::Event, frames::Projections, wire, wire_enum};
 
 #[apply(wire!)]
@@ -39,6 +40,12 @@ pub struct Row {
     /// What it was forked from, or with `origin: "subagent"`, what started it.
     pub parent_session_id: Option<SessionId>,
     pub origin: Option<String>,
+    /// The caller's.
+    pub role: SessionRole,
+    /// The name of the person who owns it, if that is somebody else.
+    pub owner: Option<String>,
+    /// Somebody besides its owner can see it.
+    pub shared: bool,
     /// Holds `title`.
     pub projections: CachedProjections,
 }

@@ -48,6 +48,12 @@ pub struct PutAttachment {
     pub name: String,
 }
 
+/// Whether a tenant's model may be at this URL.
+#[apply(wire!)]
+pub struct CheckModelUrl {
+    pub url: String,
+}
+
 /// Goes by the `Download` rpc.
 #[apply(wire_enum!)]
 pub enum Download {
@@ -74,5 +80,6 @@ internal! {
     Purge => Accepted,
     PutFile => Accepted,
     PutAttachment => Receipt,
+    CheckModelUrl => Accepted,
     Download => (),
 }

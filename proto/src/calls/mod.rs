@@ -5,14 +5,20 @@ mod agent;
 mod files;
 mod history;
 pub mod internal;
+mod operator;
 mod session;
+mod sharing;
+mod tenant;
 
 pub use account::*;
 pub use agent::*;
 pub use files::*;
 pub use history::*;
 use macro_rules_attribute::apply;
+pub use operator::*;
 pub use session::*;
+pub use sharing::*;
+pub use tenant::*;
 
 use crate::wire;
 

@@ -10,8 +10,9 @@ use crate::{
     wire, wire_enum,
 };
 
+/// From the tightest to the loosest.
 #[apply(wire_enum!)]
-#[derive(Copy, Eq, Default)]
+#[derive(Copy, Eq, Default, PartialOrd, Ord)]
 pub enum Permission {
     ReadOnly,
     /// Every command and write needs an approval.

@@ -2,7 +2,7 @@
 
 use macro_rules_attribute::apply;
 
-use crate::{BlobId, CheckpointId, Millis, message::Author, wire, wire_enum};
+use crate::{BlobId, CheckpointId, Millis, UserId, message::Author, wire, wire_enum};
 
 /// Committed after any approval and just before the tool runs. Started with no result means an unknown outcome.
 #[apply(wire!)]
@@ -27,8 +27,8 @@ pub struct ApprovalAsked {
 pub enum ApprovalSubject {
     /// Once allowed, it stays so for the session. It has a port unless that is 80 or 443.
     Host { host: String },
-    /// One push with the stored credential.
-    Push { url: String, refs: Vec<String> },
+    /// One push. Only the person whose stored credential it would use can allow it.
+    Push { url: String, refs: Vec<String>, credential_of: Option<UserId> },
 }
 
 #[apply(wire!)]

@@ -6,8 +6,9 @@ use std::{
 };
 
 use remuda_local_stores::{Postgres, Redis, Server, free_port};
+use remuda_proto::calls::CredentialKind;
 use remuda_scripted_model::{Keep, ScriptedModel};
-use remuda_store::{Store, accounts::Credential};
+use remuda_store::Store;
 use serde_json::Value;
 use sqlx::PgPool;
 use tempfile::TempDir;
@@ -194,7 +195,12 @@ impl Cluster {
     /// A person on the first gateway.
     pub async fn user(&mut self, tenant: &str, email: &str) -> User {
         let member = self.store.enrol(tenant, email, None).await.unwrap();
-        User::new(self.address(0).await, self.store.issue(member, Credential::Token).await.unwrap())
+        User::new(self.address(0).await, self.store.grant(member, CredentialKind::Token, None).await.unwrap())
+    }
+
+    pub async fn admin(&mut self, tenant: &str, email: &str) -> User {
+        self.store.enrol(tenant, email, Some(remuda_proto::calls::TenantRole::Admin)).await.unwrap();
+        self.user(tenant, email).await
     }
 
     pub async fn ann(&mut self) -> User {

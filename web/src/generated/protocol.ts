@@ -37,6 +37,33 @@ export interface Calls {
   "gitCredentials/list": { key: "request"; args: ListGitCredentials; output: GitCredentials };
   "tenant/allowedHosts": { key: "request"; args: GetAllowedHosts; output: AllowedHosts };
   "tenant/setAllowedHosts": { key: "request"; args: AllowedHosts; output: AllowedHosts };
+  "session/share": { key: "request"; args: Share; output: Accepted };
+  "session/shares": { key: "request"; args: ListShares; output: Shares };
+  "user/switchTenant": { key: "request"; args: SwitchTenant; output: Accepted };
+  "user/signOut": { key: "request"; args: SignOut; output: Accepted };
+  "credentials/list": { key: "request"; args: ListCredentials; output: Credentials };
+  "credentials/createToken": { key: "request"; args: CreateToken; output: NewToken };
+  "credentials/createLink": { key: "request"; args: CreateLink; output: NewLink };
+  "credentials/revoke": { key: "request"; args: RevokeCredential; output: Accepted };
+  "tenant/people": { key: "request"; args: FindPeople; output: People };
+  "tenant/members": { key: "request"; args: ListMembers; output: Members };
+  "tenant/invite": { key: "request"; args: Invite; output: Invited };
+  "tenant/setRole": { key: "request"; args: SetRole; output: Accepted };
+  "tenant/setMemberBudget": { key: "request"; args: SetMemberBudget; output: Accepted };
+  "tenant/removeMember": { key: "request"; args: RemoveMember; output: Accepted };
+  "tenant/handOver": { key: "request"; args: HandOver; output: Accepted };
+  "tenant/policy": { key: "request"; args: GetPolicy; output: Policy };
+  "tenant/setPolicy": { key: "request"; args: Policy; output: Accepted };
+  "tenant/providers": { key: "request"; args: ListProviders; output: Providers };
+  "tenant/setProvider": { key: "request"; args: SetProvider; output: Accepted };
+  "tenant/removeProvider": { key: "request"; args: RemoveProvider; output: Accepted };
+  "tenant/setDefaultModel": { key: "request"; args: SetDefaultModel; output: Accepted };
+  "tenant/usage": { key: "request"; args: GetUsage; output: UsageReport };
+  "tenant/audit": { key: "request"; args: GetAudit; output: AuditPage };
+  "tenant/delete": { key: "request"; args: DeleteTenant; output: Accepted };
+  "operator/nodes": { key: "request"; args: ListNodes; output: Nodes };
+  "operator/drain": { key: "request"; args: DrainNode; output: Accepted };
+  "operator/sessions": { key: "request"; args: ListPlacements; output: Placements };
 }
 
 export interface Streams {
@@ -63,7 +90,7 @@ export type Actor = { by?: Author, };
 export type Address = { "kind": "session", sessionId: SessionRef, } | { "kind": "subagent", parentSessionId: SessionRef, childSessionId: SessionRef, };
 
 /**
- * The public hosts that the tenant's agents may reach without an approval. Only an admin sets them.
+ * The public hosts that the tenant's agents may reach without an approval.
  */
 export type AllowedHosts = { hosts: Array<string>, };
 
@@ -81,7 +108,7 @@ export type ApprovalOutcome = "allowed-once" | "rejected" | "cancelled";
 
 export type ApprovalPolicy = { policy: string, };
 
-export type ApprovalSubject = { "kind": "host", host: string, } | { "kind": "push", url: string, refs: Array<string>, };
+export type ApprovalSubject = { "kind": "host", host: string, } | { "kind": "push", url: string, refs: Array<string>, credentialOf?: UserId, };
 
 /**
  * The first decision wins.
@@ -113,7 +140,31 @@ export type AttemptOutcome = { "kind": "committed", eventType: string, seq: Seq,
 
 export type AttemptStart = { attemptId: string, turn: number, step: number, startedAfterSeq: Seq, };
 
-export type Author = { id: string, name: string, email: string, };
+export type AuditAction = "sign-in" | "credential-created" | "credential-revoked" | "share" | "approval" | "export" | "session-deleted" | "member-added" | "member-removed" | "role-changed" | "budget-changed" | "hand-over" | "policy-changed" | "hosts-changed" | "provider-changed" | "provider-removed" | "default-model-changed";
+
+/**
+ * It never holds what was said or run in a session.
+ */
+export type AuditEntry = { at: number, 
+/**
+ * A person's email or name, `operator`, or `retention`.
+ */
+actor: string, action: AuditAction, 
+/**
+ * A person, a session's id or a name.
+ */
+subject: string, detail: string, };
+
+/**
+ * Newest first.
+ */
+export type AuditPage = { items: Array<AuditEntry>, nextCursor?: number, };
+
+export type Author = { id: string, name: string, 
+/**
+ * Empty if the identity provider has verified none.
+ */
+email: string, };
 
 /**
  * `sha256:` and the hash of an attachment or a long output. Like a checkpoint, it opens nothing outside its session.
@@ -123,6 +174,11 @@ export type BlobId = string;
 export type Block = { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "tool-call" } & ToolUse | { "type": "image", attachment: Attachment, } | { "type": "file", attachment: Attachment, };
 
 export type BlockType = "text" | "reasoning" | "tool-call";
+
+/**
+ * Of this month.
+ */
+export type Budget = { usedTokens: number, monthlyTokens?: number, };
 
 export type CachedProjections = { kind: string, asOfSeq: Seq, values: Record<string, unknown>, };
 
@@ -219,12 +275,56 @@ workspace?: Repository, model?: ModelRef,
  */
 workspaceId?: string, cwd?: string, agentPreset?: string, };
 
+/**
+ * A link that signs the caller in on another device. It needs a sign-in by link, and works once, within 15 minutes.
+ */
+export type CreateLink = Record<symbol, never>;
+
+/**
+ * An API token for the caller, in this tenant. One that is made with a token does not outlive that.
+ */
+export type CreateToken = { name: string, 
+/**
+ * 90 by default, 366 at most.
+ */
+expiresInDays?: number, };
+
 export type Created = { sessionId: SessionId, };
+
+export type CredentialInfo = { id: string, kind: CredentialKind, 
+/**
+ * What its maker called a token, or the `User-Agent` of a sign-in.
+ */
+name: string, tenant: string, createdAt: number, 
+/**
+ * To the hour.
+ */
+usedAt?: number, expiresAt?: number, 
+/**
+ * The call was made with it.
+ */
+current: boolean, };
+
+export type CredentialKind = "token" | "link" | "sign-in";
+
+/**
+ * Newest first.
+ */
+export type Credentials = { items: Array<CredentialInfo>, };
 
 /**
  * Removes a session with its subagents, files and attachments, for good. Its forks stay.
  */
 export type Delete = { sessionId: SessionRef, };
+
+/**
+ * Removes the tenant with its people's credentials, sessions, files, usage and audit log, for good.
+ */
+export type DeleteTenant = { 
+/**
+ * The tenant's name, as a confirmation.
+ */
+name: string, };
 
 export type Delivered = { messageId: string, };
 
@@ -234,6 +334,15 @@ export type Delivered = { messageId: string, };
 export type Directory = { entries: Array<DirectoryEntry>, truncated: boolean, };
 
 export type DirectoryEntry = { name: string, kind: EntryKind, bytes: number, modifiedAt: number, };
+
+/**
+ * The node hands its sessions over and exits, as on SIGTERM.
+ */
+export type DrainNode = { 
+/**
+ * Its id or its address.
+ */
+node: string, };
 
 /**
  * Appends a plugin's or an integration's own event. It is ignorable, and the model never sees it.
@@ -256,7 +365,7 @@ inherited?: boolean, };
 
 export type EntryKind = "directory" | "file" | "symlink" | "other";
 
-export type ErrorCode = "session/not-found" | "session/forbidden" | "session/queue-item-not-found" | "interaction/not-found" | "interaction/settled" | "session/resource-not-found" | "workspace/failed" | "gateway/unauthenticated" | "gateway/forbidden" | "gateway/invocation-unavailable" | "gateway/input-invalid" | "gateway/too-large" | "gateway/rate-limited" | "gateway/unavailable" | "gateway/internal" | "stream/overflow";
+export type ErrorCode = "session/not-found" | "session/forbidden" | "session/queue-item-not-found" | "interaction/not-found" | "interaction/settled" | "session/resource-not-found" | "workspace/failed" | "tenant/budget-exceeded" | "gateway/unauthenticated" | "gateway/forbidden" | "gateway/invocation-unavailable" | "gateway/input-invalid" | "gateway/too-large" | "gateway/rate-limited" | "gateway/unavailable" | "gateway/internal" | "stream/overflow";
 
 export type EventRecord = { event: SessionEvent, view?: ToolView, };
 
@@ -295,6 +404,11 @@ text?: string, bytes: number, truncated: boolean, };
  * Finds files whose path holds `query`, in any letter case. What git ignores is left out.
  */
 export type FindFiles = { sessionId: SessionRef, query: string, };
+
+/**
+ * The people that the caller can share with, whose name or email holds `query`.
+ */
+export type FindPeople = { query?: string, };
 
 export type FinishReason = { "kind": "stop" } | { "kind": "tool-calls" } | { "kind": "max-tokens" } | { "kind": "error", failure: Failure, };
 
@@ -349,9 +463,37 @@ export type GetAllowedHosts = Record<symbol, never>;
 
 export type GetAttachment = { sessionId: SessionRef, attachmentId: BlobId, };
 
+/**
+ * `GET /api/audit.csv` takes the same in its query.
+ */
+export type GetAudit = { action?: AuditAction, 
+/**
+ * Part of the actor or the subject, in any letter case.
+ */
+text?: string, from?: number, to?: number, 
+/**
+ * The `nextCursor` of the page before.
+ */
+cursor?: number, };
+
 export type GetDiff = { sessionId: SessionRef, turn: number, };
 
 export type GetModelCatalog = Record<symbol, never>;
+
+export type GetPolicy = Record<symbol, never>;
+
+/**
+ * An admin gets everybody's usage, and a member their own. `GET /api/usage.csv` takes the same in its query.
+ */
+export type GetUsage = { 
+/**
+ * A moment of the first day; by default the month's first. At most 366 days are given.
+ */
+from?: number, 
+/**
+ * A moment of the last day; by default today.
+ */
+to?: number, };
 
 export type GitCredential = { url: string, username: string, };
 
@@ -359,6 +501,13 @@ export type GitCredential = { url: string, username: string, };
  * Tokens are never sent back.
  */
 export type GitCredentials = { items: Array<GitCredential>, };
+
+export type Guest = { user: Author, role: SessionRole, };
+
+/**
+ * Gives all sessions of a leaver to a member.
+ */
+export type HandOver = { from: UserId, to: UserId, };
 
 export type Header = { version: number, id: string, createdAt: number, cwd?: string, isSeeded: boolean, delegationDepth: number, parentSession?: string, origin?: string, };
 
@@ -370,6 +519,17 @@ export type InboxList = "next-turn" | "next-step";
  * Every change after `ready` is sent, so list the sessions once it has come.
  */
 export type IndexItem = { "type": "ready" } | { "type": "upsert", row: Row, } | { "type": "remove", sessionId: SessionId, };
+
+/**
+ * Adds a person. Inviting somebody who has not come yet replaces their link.
+ */
+export type Invite = { email: string, role?: TenantRole, };
+
+export type Invited = { userId: UserId, 
+/**
+ * Relative to the page. It works once, within a week. Somebody who signs in through the provider gets none.
+ */
+link?: string, };
 
 /**
  * A command. One in the foreground is a job too, so that its output can be followed.
@@ -434,11 +594,27 @@ export type ListCommands = {
  */
 agentId: SessionRef, };
 
+export type ListCredentials = Record<symbol, never>;
+
 export type ListFiles = { sessionId: SessionRef, path?: string, };
 
 export type ListGitCredentials = Record<symbol, never>;
 
+export type ListMembers = Record<symbol, never>;
+
+export type ListNodes = Record<symbol, never>;
+
+export type ListPlacements = { 
+/**
+ * A node's id or address.
+ */
+node?: string, };
+
 export type ListPlugins = Record<symbol, never>;
+
+export type ListProviders = Record<symbol, never>;
+
+export type ListShares = { sessionId: SessionRef, };
 
 /**
  * Pinned first, then newest first.
@@ -455,9 +631,37 @@ revision: number, } & ({ "type": "start" } & AttemptStart | { "type": "chunk", a
 
 export type Me = { user: Author, tenant: string, role: TenantRole, 
 /**
+ * The tenants that this sign-in can switch to, this one too.
+ */
+tenants: Array<string>, 
+/**
+ * May use the `operator/` calls.
+ */
+operator: boolean, 
+/**
  * The replies come from the scripted model, because no real one is set.
  */
 demo: boolean, };
+
+export type MemberInfo = { user: Author, role: TenantRole, standing: Standing, 
+/**
+ * The identity provider's rules give this role, so an admin cannot lower it.
+ */
+roleByRule: boolean, 
+/**
+ * Their own budget, in place of the tenant's `personMonthlyTokens`.
+ */
+monthlyTokens?: number, 
+/**
+ * This month.
+ */
+usedTokens: number, 
+/**
+ * How many sessions a leaver still owns.
+ */
+sessions?: number, };
+
+export type Members = { items: Array<MemberInfo>, };
 
 export type Message = { id: string, role: Role, content: Array<Block>, source: Source, toolCallId?: string, isError?: boolean, };
 
@@ -493,6 +697,35 @@ export type ModelSelection = { lastUsed: ModelRef | null,
  * Null stands for the catalog's default.
  */
 next: ModelRef | null, };
+
+export type NewLink = { 
+/**
+ * Relative to the page.
+ */
+link: string, };
+
+export type NewToken = { id: string, 
+/**
+ * It cannot be read again.
+ */
+token: string, expiresAt?: number, };
+
+/**
+ * One life of a host process. A node that was given up for dead comes back under a new id.
+ */
+export type NodeId = string;
+
+export type NodeInfo = { id: NodeId, address: string, version: string, joinedAt: number, 
+/**
+ * Since its last heartbeat.
+ */
+silenceMs: number, draining: boolean, 
+/**
+ * The root sessions that it owns.
+ */
+sessions: number, runningTurns: number, };
+
+export type Nodes = { items: Array<NodeInfo>, };
 
 export type Notice = { message: string, };
 
@@ -564,6 +797,11 @@ subject?: ApprovalSubject, };
 
 export type PendingQuestion = { questionId: string, callId: string, questions: Array<Question>, };
 
+export type People = { items: Array<Author>, };
+
+/**
+ * From the tightest to the loosest.
+ */
 export type Permission = "read-only" | "ask" | "workspace-write";
 
 export type PermissionPreset = { preset: Permission, by?: Author, };
@@ -575,7 +813,22 @@ export type Permissions = { currentValue: Permission, };
 
 export type Pin = { sessionId: SessionRef, pinned: boolean, };
 
+export type PlacedSession = { sessionId: SessionId, tenant: string, 
+/**
+ * The email or the name of the person who owns it.
+ */
+person: string, 
+/**
+ * The node's address.
+ */
+node?: string, running: boolean, waiting: boolean, events: number, changedAt: number, };
+
 export type Placement = "queued" | "steering" | "context";
+
+/**
+ * The sessions that a node owns or that need one, running ones first.
+ */
+export type Placements = { items: Array<PlacedSession>, truncated: boolean, };
 
 export type Plugin = { 
 /**
@@ -591,6 +844,19 @@ url: string, revision: string, };
  * The boot manifest: the ES modules in the operator's plugin directory.
  */
 export type Plugins = { plugins: Array<Plugin>, };
+
+/**
+ * What is absent has no limit. Setting it replaces all of it.
+ */
+export type Policy = { 
+/**
+ * Input, output and cached tokens together, in a calendar month by UTC.
+ */
+monthlyTokens?: number, personMonthlyTokens?: number, 
+/**
+ * A session is deleted when it has not changed for this long.
+ */
+sessionDays?: number, auditDays?: number, };
 
 export type PresentUser = { id: UserId, name: string, tabs: number, };
 
@@ -608,6 +874,29 @@ export type PromptMode = "queue" | "steer";
  * `session/prompt` for a subagent, as dsh spells it.
  */
 export type PromptSubagent = { requestId: string, childSessionId: SessionRef, delivery: PromptMode, content: Array<Part>, };
+
+export type ProviderApi = "openai" | "anthropic";
+
+/**
+ * Keys are never sent back.
+ */
+export type ProviderInfo = { hasKey: boolean, name: string, api: ProviderApi, 
+/**
+ * The base URL, such as `https://api.openai.com/v1`. It must be public, or allowed by the operator.
+ */
+url: string, models: Array<ProviderModel>, };
+
+export type ProviderModel = { id: string, 
+/**
+ * 200,000 by default.
+ */
+contextWindow?: number, maxTokens?: number, };
+
+export type Providers = { items: Array<ProviderInfo>, 
+/**
+ * Absent for the operator's default.
+ */
+default?: ModelRef, };
 
 export type Question = { id: string, question: string, header?: string, options?: Array<Choice>, multiSelect?: boolean, };
 
@@ -656,6 +945,13 @@ export type RemoteError = { code: ErrorCode, message: string, details: Record<st
 
 export type RemoveGitCredential = { url: string, };
 
+/**
+ * Ends a person's credentials and shares. Their sessions stay, and no rule admits them until they are invited.
+ */
+export type RemoveMember = { userId: UserId, };
+
+export type RemoveProvider = { name: string, };
+
 export type Rename = { sessionId: SessionRef, title: string, };
 
 export type Renamed = { title: string, seq: Seq, };
@@ -695,6 +991,8 @@ sessionId?: string, } | { "card": "terminal", output: string, exitCode?: number,
 
 export type Resume = { sessionId: SessionRef, };
 
+export type RevokeCredential = { id: string, };
+
 export type Role = "system" | "user" | "assistant" | "tool";
 
 export type Row = { sessionId: SessionId, 
@@ -722,6 +1020,18 @@ blank: boolean, pinned: boolean, archived: boolean,
  * What it was forked from, or with `origin: "subagent"`, what started it.
  */
 parentSessionId?: SessionId, origin?: string, 
+/**
+ * The caller's.
+ */
+role: SessionRole, 
+/**
+ * The name of the person who owns it, if that is somebody else.
+ */
+owner?: string, 
+/**
+ * Somebody besides its owner can see it.
+ */
+shared: boolean, 
 /**
  * Holds `title`.
  */
@@ -787,6 +1097,11 @@ export type SessionId = string;
 export type SessionRef = string;
 
 /**
+ * Each role can do all that those before it can.
+ */
+export type SessionRole = "viewer" | "prompter" | "approver" | "owner";
+
+/**
  * The projection `sessionStats`.
  */
 export type SessionStats = { turns: number, steps: number, llmMs: number, toolMs: number, 
@@ -794,6 +1109,11 @@ export type SessionStats = { turns: number, steps: number, llmMs: number, toolMs
  * The sum of the waits for a first token, over `ttftSteps` steps.
  */
 ttftMs: number, ttftSteps: number, decodeMs: number, decodeTokens: number, };
+
+/**
+ * The model of sessions that have chosen none.
+ */
+export type SetDefaultModel = { model?: ModelRef, };
 
 /**
  * Stores a credential for the caller's clones and pushes, in place of any for the same URL.
@@ -804,10 +1124,55 @@ export type SetGitCredential = {
  */
 url: string, username?: string, token: string, };
 
+export type SetMemberBudget = { userId: UserId, 
+/**
+ * Absent for the tenant's `personMonthlyTokens`.
+ */
+monthlyTokens?: number, };
+
 /**
  * Holds from the next tool call on, for the session's subagents too.
  */
 export type SetPermission = { sessionId: SessionRef, permission: Permission, };
+
+/**
+ * Adds a provider, or replaces the one with this name.
+ */
+export type SetProvider = { 
+/**
+ * Absent to keep the stored key, which needs the same `url`. Empty for no key.
+ */
+key?: string, name: string, api: ProviderApi, 
+/**
+ * The base URL, such as `https://api.openai.com/v1`. It must be public, or allowed by the operator.
+ */
+url: string, models: Array<ProviderModel>, };
+
+export type SetRole = { userId: UserId, role: TenantRole, };
+
+/**
+ * It holds for the session's subagents too.
+ */
+export type Share = { sessionId: SessionRef, subject: Subject, 
+/**
+ * Null revokes.
+ */
+role?: SessionRole | null, };
+
+export type Shares = { 
+/**
+ * The caller's.
+ */
+role: SessionRole, owner: Author, 
+/**
+ * What every member of the tenant has.
+ */
+tenant?: SessionRole, guests: Array<Guest>, };
+
+/**
+ * Revokes the credential that the call is made with.
+ */
+export type SignOut = Record<symbol, never>;
 
 export type Snapshot = { header: Header, 
 /**
@@ -846,6 +1211,8 @@ export type Splice = { target: InboxList, start: number, removedCount?: number, 
  */
 outcome?: string, by?: Author, };
 
+export type Standing = "invited" | "active" | "left";
+
 /**
  * Whole values. For each kind and key, `seq` is the event that last changed the value, and never falls.
  */
@@ -865,11 +1232,18 @@ export type SubagentDescriptor = { version: number, mode: string, provider: stri
  */
 export type SubagentEntry = { id: string, createdAt: number, mode: string, label: string, };
 
+export type Subject = { "kind": "user", email?: string, id?: UserId, } | { "kind": "tenant" };
+
 export type SurfaceOp = "append" | Replacement;
+
+/**
+ * Moves a sign-in, with all its tabs, to the tenant with this name, or to the one that holds this session.
+ */
+export type SwitchTenant = { tenant?: string, sessionId?: SessionRef, };
 
 export type SystemMessage = { turn: number, step: number, message: Message, };
 
-export type TenantRole = "admin" | "member";
+export type TenantRole = "member" | "admin";
 
 export type TextDiff = { path: string, 
 /**
@@ -943,6 +1317,26 @@ export type Usage = {
  * Without the tokens that a cache served or took.
  */
 inputTokens: number, outputTokens: number, cacheReadTokens?: number, cacheWriteTokens?: number, };
+
+export type UsageReport = { 
+/**
+ * By day, then person, then model.
+ */
+rows: Array<UsageRow>, 
+/**
+ * There are more rows, which the CSV has.
+ */
+truncated: boolean, tenant: Budget, 
+/**
+ * The caller's own.
+ */
+person: Budget, };
+
+export type UsageRow = { 
+/**
+ * `YYYY-MM-DD`, by UTC.
+ */
+day: string, user: Author, calls: number, inputTokens: number, outputTokens: number, cacheReadTokens: number, cacheWriteTokens: number, provider: string, model: string, };
 
 /**
  * A person, who may belong to several tenants.

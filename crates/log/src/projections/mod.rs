@@ -10,6 +10,7 @@ pub mod outline;
 pub mod pending;
 pub mod permissions;
 pub mod pressure;
+pub mod speaker;
 pub mod subagents;
 pub mod surface;
 pub mod timing;
@@ -135,6 +136,7 @@ macro_rules! registry {
 }
 
 registry! {
+    speaker: speaker::Speaker,
     activity: activity::Activity,
     briefing: briefing::Briefing,
     files: files::Files,

@@ -14,9 +14,11 @@ use tokio::sync::{mpsc, oneshot};
 
 use crate::{
     Result, Store,
+    audit::Deed,
     connection::{Dedicated, within},
     listing::Listing,
     search::Terms,
+    usage::Spent,
 };
 
 const BATCH_APPENDS: usize = 512;
@@ -41,6 +43,9 @@ pub struct Append {
     /// The generation and id of the files' checkpoint that these events name.
     pub files: Option<(i64, CheckpointId)>,
     pub terms: Vec<(Seq, Terms)>,
+    /// The model calls whose replies are among the events.
+    pub spent: Vec<Spent>,
+    pub deeds: Vec<Deed>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -125,7 +130,7 @@ impl Task {
 
     /// Sends the batch until its outcome is known, then answers and empties it.
     async fn settle(&mut self, batch: &mut Vec<Waiting>) -> Result<()> {
-        let mut in_doubt = false;
+        let (mut in_doubt, began) = (false, std::time::Instant::now());
         let outcomes = loop {
             match self.commit(batch, in_doubt).await {
                 Err(error) if error.is_transient() => {
@@ -137,6 +142,7 @@ impl Task {
                 result => break result?,
             }
         };
+        metrics::histogram!("remuda_commit_seconds").record(began.elapsed());
         metrics::counter!("remuda_commits_total").increment(1);
         for (waiting, outcome) in batch.drain(..).zip(outcomes) {
             match outcome {
@@ -160,7 +166,7 @@ impl Task {
         let mut outcomes = Vec::with_capacity(appends.len());
         for append in appends {
             outcomes.push(match accepted.remove(&append.target.session.0) {
-                Some(row) => Ok(append.summary.as_ref().map(|_| row.into())),
+                Some(row) => Ok(append.summary.as_ref().map(|_| row)),
                 // Gateways find the changed list row by themselves.
                 None if in_doubt && self.is_stored(append).await? => Ok(None),
                 None => Err(Refused),

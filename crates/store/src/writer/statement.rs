@@ -1,16 +1,26 @@
 //! The fenced append.
 
+use remuda_proto::json;
 use sqlx::PgConnection;
 
 use super::{Append, Summary};
-use crate::listing::{ListRow, list_columns};
+use crate::{
+    listing::{Listing, list_columns, row_columns},
+    shares::audience_columns,
+    usage::{nobody, this_month},
+};
+
+/// A provider's count beyond this is nonsense, and could overflow a sum.
+const MOST_TOKENS: u64 = 1 << 32;
 
 /// The epoch is read under the root row's lock, so a claim comes wholly before an append or wholly after it. Rows
 /// are locked in id order, so two nodes' batches cannot deadlock. An append whose epoch or seq is stale drops out
 /// of `accepted` and takes nothing else with it.
 const APPEND: &str = concat!(
     "WITH roots AS MATERIALIZED (
-         SELECT id, epoch FROM sessions WHERE id = ANY($2) ORDER BY id FOR NO KEY UPDATE
+         SELECT id, epoch, dropped, dropped_at, ",
+    audience_columns!(),
+    "    FROM sessions r WHERE id = ANY($2) ORDER BY id FOR NO KEY UPDATE
      ), accepted AS (
          UPDATE sessions s SET
              next_seq = a.last + 1,
@@ -30,7 +40,7 @@ const APPEND: &str = concat!(
          JOIN roots ON roots.id = a.root AND roots.epoch = a.epoch
          WHERE s.id = ANY($1) AND s.id = a.id AND s.next_seq = a.first
          RETURNING a.last, a.checkpoint, a.root, a.generation, a.files, ",
-    list_columns!(),
+    row_columns!(),
     "), new_events AS (
          INSERT INTO events
          SELECT * FROM unnest($13::uuid[], $14::int8[], $15::int2[], $16::bytea[]) AS e (id, seq, landmark, body)
@@ -54,10 +64,38 @@ const APPEND: &str = concat!(
          SELECT id, seq, array_to_tsvector(string_to_array(terms, ' '))
          FROM unnest($22::uuid[], $23::int8[], $24::text[]) AS t (id, seq, terms)
          WHERE id IN (SELECT id FROM accepted)
+     ), spent AS (
+         SELECT * FROM unnest($25::uuid[], $26::uuid[], $27::uuid[], $28::text[], $29::text[], $30::int8[], $31::int8[],
+                              $32::int8[], $33::int8[])
+             AS u (id, tenant_id, user_id, provider, model, input, output, cache_read, cache_write)
+         WHERE id IN (SELECT id FROM accepted)
+     ), new_usage AS (
+         INSERT INTO usage AS u
+         SELECT tenant_id, (now() AT TIME ZONE 'UTC')::date, user_id, provider, model, count(*), sum(input), sum(output),
+             sum(cache_read), sum(cache_write)
+         FROM spent GROUP BY 1, 3, 4, 5 ORDER BY 1, 3, 4, 5
+         ON CONFLICT (tenant_id, day, user_id, provider, model) DO UPDATE SET calls = u.calls + excluded.calls,
+             input = u.input + excluded.input, output = u.output + excluded.output,
+             cache_read = u.cache_read + excluded.cache_read, cache_write = u.cache_write + excluded.cache_write
+     ), new_monthly_usage AS (
+         INSERT INTO monthly_usage AS u SELECT tenant_id, ",
+    this_month!(),
+    ", coalesce(user_id, ",
+    nobody!(),
+    "), sum(input + output + cache_read + cache_write)
+         FROM spent GROUP BY tenant_id, ROLLUP (user_id) ORDER BY 1, 3
+         ON CONFLICT (tenant_id, month, user_id) DO UPDATE SET tokens = u.tokens + excluded.tokens
+     ), new_deeds AS (
+         INSERT INTO audit (key, tenant_id, actor, action, subject, detail)
+         SELECT key, tenant_id, actor, action, subject, detail
+         FROM unnest($34::uuid[], $35::uuid[], $36::uuid[], $37::text[], $38::text[], $39::text[], $40::text[])
+             AS d (id, key, tenant_id, actor, action, subject, detail)
+         WHERE id IN (SELECT id FROM accepted)
+         ON CONFLICT DO NOTHING
      )
      SELECT ",
     list_columns!(),
-    " FROM accepted s"
+    " FROM accepted s JOIN roots r ON r.id = s.root_id"
 );
 
 fn column<'a, R, T>(rows: &'a [R], cell: impl Fn(&'a R) -> T) -> Vec<T> {
@@ -65,15 +103,19 @@ fn column<'a, R, T>(rows: &'a [R], cell: impl Fn(&'a R) -> T) -> Vec<T> {
 }
 
 /// Returns the rows of the sessions whose appends were accepted.
-pub async fn execute(connection: &mut PgConnection, appends: &[&Append]) -> sqlx::Result<Vec<ListRow>> {
+pub async fn execute(connection: &mut PgConnection, appends: &[&Append]) -> sqlx::Result<Vec<Listing>> {
     let summaries: Vec<Option<&Summary>> = column(appends, |append| append.summary.as_ref());
     let (mut events, mut calls, mut terms) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut spent, mut deeds) = (Vec::new(), Vec::new());
     for append in appends {
         let id = append.target.session.0;
         events.extend((append.first.0..).zip(&append.events).map(|(seq, (mark, body))| (id, seq, *mark, &body[..])));
         terms.extend(append.terms.iter().map(|(seq, terms)| (id, seq.0, terms.0.as_str())));
         calls.extend(append.calls.iter().map(|(key, result)| (id, key.0, &result[..])));
+        spent.extend(append.spent.iter().map(|spent| (id, spent)));
+        deeds.extend(append.deeds.iter().map(|deed| (id, deed)));
     }
+    let tokens = |count: u64| count.min(MOST_TOKENS) as i64;
     sqlx::query_as(APPEND)
         .bind(column(appends, |append| append.target.session.0))
         .bind(column(appends, |append| append.target.root.0))
@@ -99,6 +141,22 @@ pub async fn execute(connection: &mut PgConnection, appends: &[&Append]) -> sqlx
         .bind(column(&terms, |row| row.0))
         .bind(column(&terms, |row| row.1))
         .bind(column(&terms, |row| row.2))
+        .bind(column(&spent, |(id, _)| *id))
+        .bind(column(&spent, |(_, spent)| spent.by.tenant.0))
+        .bind(column(&spent, |(_, spent)| spent.by.user.0))
+        .bind(column(&spent, |(_, spent)| spent.model.provider.as_str()))
+        .bind(column(&spent, |(_, spent)| spent.model.model.as_str()))
+        .bind(column(&spent, |(_, spent)| tokens(spent.usage.input_tokens)))
+        .bind(column(&spent, |(_, spent)| tokens(spent.usage.output_tokens)))
+        .bind(column(&spent, |(_, spent)| spent.usage.cache_read_tokens.map_or(0, tokens)))
+        .bind(column(&spent, |(_, spent)| spent.usage.cache_write_tokens.map_or(0, tokens)))
+        .bind(column(&deeds, |(id, _)| *id))
+        .bind(column(&deeds, |(_, deed)| deed.actor.key.0))
+        .bind(column(&deeds, |(_, deed)| deed.actor.tenant.0))
+        .bind(column(&deeds, |(_, deed)| deed.actor.name.as_str()))
+        .bind(column(&deeds, |(_, deed)| json::name(&deed.action)))
+        .bind(column(&deeds, |(_, deed)| deed.subject.as_str()))
+        .bind(column(&deeds, |(_, deed)| deed.detail.as_str()))
         .fetch_all(connection)
         .await
 }

@@ -1,7 +1,8 @@
 //! A person's answer to an approval or a question. The first wins, since the actor takes calls one by one.
 
 use remuda_log::projections::turn::Stage;
-use remuda_proto::{Error, ErrorCode, calls::*, events::*, json, limits};
+use remuda_proto::{CallKey, Error, ErrorCode, calls::*, events::*, json, limits};
+use remuda_store::audit::Actor;
 use remuda_tools::Outcome;
 
 use crate::session::{Caller, Session};
@@ -21,9 +22,22 @@ impl Session {
         if request.outcome == ApprovalOutcome::Cancelled {
             return Err(Error::invalid("outcome: expected allowed-once or rejected"));
         }
-        if !self.state.pending.approvals.iter().any(|approval| approval.approval_id == request.approval_id) {
-            return Err(self.not_pending(&request.approval_id));
-        }
+        let asked = self.state.pending.approvals.iter().find(|approval| approval.approval_id == request.approval_id);
+        let asked = asked.ok_or_else(|| self.not_pending(&request.approval_id))?;
+        let what = match &asked.subject {
+            Some(ApprovalSubject::Push { credential_of: Some(user), .. })
+                if request.outcome == ApprovalOutcome::AllowedOnce && user.to_string() != caller.author.id =>
+            {
+                let message = "this push would use somebody else's git credential, so only they can allow it";
+                return Err(Error::new(ErrorCode::SessionForbidden, message));
+            }
+            Some(ApprovalSubject::Push { url, .. }) => format!("push to {url}"),
+            Some(ApprovalSubject::Host { host }) => format!("connection to {host}"),
+            None => asked.tool_name.clone(),
+        };
+        let actor = Actor { tenant: self.holder.tenant, name: caller.author.label(), key: CallKey::fresh() };
+        let detail = format!("{what}: {}", json::name(&request.outcome));
+        self.staged.deeds.push(actor.did(AuditAction::Approval, self.target.session, detail));
         self.decide(request.approval_id, request.outcome, Some(caller.author));
         Ok(ACCEPTED)
     }

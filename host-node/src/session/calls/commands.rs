@@ -7,7 +7,6 @@ use remuda_proto::{
     json,
     message::Source,
 };
-use serde::Deserialize;
 
 use crate::session::{Caller, Session};
 
@@ -25,15 +24,14 @@ enum Order {
 }
 
 impl Session {
-    fn read_order(&self, name: &str, argument: &str) -> Result<Order, Error> {
+    fn read_order(&self, caller: &Caller, name: &str, argument: &str) -> Result<Order, Error> {
         match name {
             "compact" if self.state.pressure.compaction.is_some() => Err(Error::invalid("a compaction is under way")),
             "compact" => Ok(Order::Compact),
             "permission" => {
-                self.check_is_root()?;
-                let mode = Permission::deserialize(serde_json::Value::from(argument.to_lowercase()));
-                mode.map(Order::Permission)
-                    .map_err(|_| Error::invalid("/permission takes read-only, ask or workspace-write"))
+                let mode = json::named(&argument.to_lowercase());
+                let mode = mode.map_err(|_| Error::invalid("/permission takes read-only, ask or workspace-write"))?;
+                self.check_permission_change(caller, mode).map(|()| Order::Permission(mode))
             }
             "model" => {
                 let named = |model: &ModelRef| {
@@ -41,7 +39,7 @@ impl Session {
                         .iter()
                         .any(|name| name.eq_ignore_ascii_case(argument))
                 };
-                let all = || self.node.models.all().map(remuda_model::Model::reference);
+                let all = || self.models.catalog.all().map(remuda_model::Model::reference);
                 let names = || all().map(|model| model.model).collect::<Vec<_>>().join(", ");
                 all()
                     .find(named)
@@ -56,7 +54,7 @@ impl Session {
         let line = request.line.trim().trim_start_matches('/');
         let (name, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let (name, argument) = (name.to_lowercase(), json::prefix(argument.trim(), 200));
-        let order = self.read_order(&name, argument)?;
+        let order = self.read_order(&caller, &name, argument)?;
 
         let (command_id, by) = (format!("cmd-{}", self.state.cursor().next().0), Some(caller.author));
         let (args, source) = (Some(argument.to_owned()), Source { author: by.clone(), ..Source::of(Source::USER) });

@@ -20,8 +20,8 @@ pub struct Content {
     pub references: Vec<Reference>,
 }
 
-/// The message with new text, and the attachments that it had.
-fn edited(message: &Message, parts: Vec<Part>) -> Result<Message, Error> {
+/// The message with new text, and the attachments that it had. The words are now the editor's, and so is the turn.
+fn edited(message: &Message, parts: Vec<Part>, editor: Author) -> Result<Message, Error> {
     Part::check(&parts)?;
     let text = |part| {
         if let Part::Text { text } = part {
@@ -31,12 +31,20 @@ fn edited(message: &Message, parts: Vec<Part>) -> Result<Message, Error> {
         }
     };
     let kept = message.content.iter().filter(|block| !matches!(block, Block::Text { .. })).cloned().map(Ok);
-    Ok(Message { content: parts.into_iter().map(text).chain(kept).collect::<Result<_, _>>()?, ..message.clone() })
+    let source = Source { author: Some(editor), ..message.source.clone() };
+    Ok(Message {
+        content: parts.into_iter().map(text).chain(kept).collect::<Result<_, _>>()?,
+        source,
+        ..message.clone()
+    })
 }
 
 impl Session {
     /// The message's id is the call's key, so that `subagents/prompt` can name it.
     pub fn prompt(&mut self, caller: Caller, request: Prompt, content: Content) -> Result<Accepted, Error> {
+        if let Some(reason) = caller.exhausted {
+            return Err(Error::new(ErrorCode::BudgetExceeded, reason));
+        }
         let source = Source {
             rpc_id: Some(request.request_id),
             client_time_zone: request.client_time_zone.map(|zone| json::prefix(&zone, TIME_ZONE_CHARS).to_owned()),
@@ -46,6 +54,7 @@ impl Session {
         };
         let message = Message { id: caller.key.0.to_string(), ..Message::new(Role::User, content.blocks, source) };
         self.check_room(&message, None)?;
+        self.trace.note_prompt(message.id.clone(), &tracing::Span::current());
         let steers = request.mode == PromptMode::Steer;
         self.enqueue(if steers { InboxList::NextStep } else { InboxList::NextTurn }, message);
         self.unpause(caller);
@@ -59,7 +68,7 @@ impl Session {
         match request.action {
             QueueAction::Remove => drop(self.stage(Body::InboxSpliced(removal))),
             QueueAction::Edit { content } => {
-                let edited = edited(message, content)?;
+                let edited = edited(message, content, caller.author)?;
                 self.check_room(&edited, Some(message))?;
                 self.stage(Body::InboxSpliced(Splice { inserted: vec![edited], ..removal }));
             }

@@ -92,21 +92,22 @@ impl Session {
     }
 
     pub fn set_permission(&mut self, caller: Caller, request: SetPermission) -> Result<Accepted, Error> {
-        self.check_is_root()?;
+        self.check_permission_change(&caller, request.permission)?;
         self.stage_permission(request.permission, Some(caller.author));
         Ok(ACCEPTED)
     }
 
-    pub(super) fn check_is_root(&self) -> Result<(), Error> {
-        let is_root = self.target.session == self.target.root;
-        is_root
-            .then_some(())
-            .ok_or_else(|| Error::invalid("a subagent has the permission mode of the session that started it"))
+    pub(super) fn check_permission_change(&self, caller: &Caller, wanted: Permission) -> Result<(), Error> {
+        if self.target.session != self.target.root {
+            return Err(Error::invalid("a subagent has the permission mode of the session that started it"));
+        }
+        let needed = if wanted > self.permission() { SessionRole::Approver } else { SessionRole::Prompter };
+        caller.role.require(needed, "loosen the permission mode")
     }
 
     fn check_model(&self, wanted: &ModelRef) -> Result<(), Error> {
         let unknown = || Error::invalid("model: the catalog has no such model; see session/modelCatalog");
-        self.node.models.find(wanted).map(drop).ok_or_else(unknown)
+        self.models.catalog.find(wanted).map(drop).ok_or_else(unknown)
     }
 
     pub fn select_model(&mut self, caller: Caller, SelectModel { model, .. }: SelectModel) -> Result<Selected, Error> {

@@ -27,11 +27,11 @@ pub async fn run(errand: Errand, call: Call, bash: Bash) -> Result<(), String> {
         true => errand
             .node
             .jobs
-            .try_acquire()
-            .map_err(|_| "this node runs as many background jobs as it may; try again later")?,
-        false => errand.node.commands.acquire().await.map_err(|error| error.to_string())?,
+            .try_take(errand.holder)
+            .ok_or("this node runs as many background jobs as it may; try again later")?,
+        false => errand.node.commands.take(errand.holder).await,
     };
-    let (workspace, remote) = (errand.workspace().await?, errand.remote().await?.map(Arc::new));
+    let (workspace, remote) = (errand.workspace().await?, errand.remote(errand.speaker).await?.map(Arc::new));
     for id in output::blobs_in(&bash.command).take(NAMED_BLOBS) {
         // The command itself will say that the file is not there.
         let _ = workspace.fetch(&id).await;
@@ -50,7 +50,9 @@ pub async fn run(errand: Errand, call: Call, bash: Bash) -> Result<(), String> {
     };
     let Some((job, permission, _busy)) = errand.act(start).await? else { return Ok(()) };
 
-    let egress = Egress::new(Arc::clone(&errand.node.guard), Asker::new(&errand, &call.id, call.tool.name));
+    let mut asker = Asker::new(&errand, &call.id, call.tool.name);
+    asker.credential_of = remote.as_ref().filter(|remote| remote.has_credential()).map(|_| errand.speaker.user);
+    let egress = Egress::new(Arc::clone(&errand.node.guard), asker);
     let (writable, network) = (permission != Permission::ReadOnly, Some((egress.clone(), remote)));
     let command = Command { writable, network, ..bash.to_command(errand.node.longest_command) };
     let exit = tokio::select! {
@@ -59,6 +61,7 @@ pub async fn run(errand: Errand, call: Call, bash: Bash) -> Result<(), String> {
         () = errand.node.closing.cancelled(), if background => Exit::Limit("its host node is shutting down".to_owned()),
     };
     drop(permit);
+    metrics::counter!("remuda_sandbox_failures_total").increment(matches!(exit, Exit::NotStarted(_)).into());
 
     let all = tokio::task::spawn_blocking(move || printed.read(0, u64::MAX)).await.map_or(Ok(Vec::new()), |read| read);
     let all = Bytes::from(all.unwrap_or_else(|error| format!("[the output cannot be read: {error}]").into()));

@@ -3,6 +3,7 @@
 use futures_util::future::BoxFuture;
 use remuda_egress::Consent;
 use remuda_proto::{
+    UserId,
     events::*,
     frames::PendingApproval,
     hosts::{Destination, HostRule},
@@ -20,19 +21,21 @@ pub struct Asker {
     errand: Errand,
     call_id: String,
     tool_name: &'static str,
+    /// Whose credential a push would use.
+    pub credential_of: Option<UserId>,
 }
 
 impl Asker {
     pub fn new(errand: &Errand, call_id: &str, tool_name: &'static str) -> Self {
-        Self { errand: errand.clone(), call_id: call_id.to_owned(), tool_name }
+        Self { errand: errand.clone(), call_id: call_id.to_owned(), tool_name, credential_of: None }
     }
 
     async fn is_listed(&self, destination: &Destination) -> bool {
-        let Errand { node, creator, lease, .. } = &self.errand;
+        let Errand { node, holder, lease, .. } = &self.errand;
         if lease.family.rules().allowed_hosts.contains(&destination.to_string()) {
             return true;
         }
-        let rules = self.errand.query(|| node.store.allowed_hosts(creator.tenant)).await.unwrap_or_default();
+        let rules = self.errand.query(|| node.store.allowed_hosts(holder.tenant)).await.unwrap_or_default();
         rules.iter().any(|rule| rule.parse::<HostRule>().is_ok_and(|rule| rule.admits(destination)))
     }
 
@@ -55,7 +58,7 @@ impl Consent for Asker {
     }
 
     fn allows_push(&self, url: String, refs: Vec<String>) -> BoxFuture<'_, bool> {
-        Box::pin(self.ask(ApprovalSubject::Push { url, refs }))
+        Box::pin(self.ask(ApprovalSubject::Push { url, refs, credential_of: self.credential_of }))
     }
 }
 
@@ -64,7 +67,7 @@ impl Session {
         let reason = match &subject {
             None => "In this session every command and write needs approval.".to_owned(),
             Some(ApprovalSubject::Host { host }) => format!("Connect to {host}, now and for the rest of this session."),
-            Some(ApprovalSubject::Push { url, refs }) => format!("Push to {url}: {}", refs.join(", ")),
+            Some(ApprovalSubject::Push { url, refs, .. }) => format!("Push to {url}: {}", refs.join(", ")),
         };
         let (id, call_id, tool_name) = (self.state.pending.next_id(), call_id.to_owned(), tool_name.to_owned());
         self.stage(Body::ApprovalAsked(ApprovalAsked {

@@ -96,8 +96,8 @@ impl Session {
             tool_call: Some(JobOrigin { call_id: call.id.clone(), root_call_id: call.id.clone() }),
             background: background.then_some(true),
         }));
-        let stop = self.tools.calls.get(&call.seq).map(|task| task.stop.clone()).unwrap_or_default();
-        let task = background.then(|| self.tools.calls.remove(&call.seq)).flatten();
+        let stop = self.tools.calls.get(&call.seq).map(|underway| underway.task.stop.clone()).unwrap_or_default();
+        let task = background.then(|| self.tools.calls.remove(&call.seq)).flatten().map(|underway| underway.task);
         let (ended, _background) =
             (CancellationToken::new().drop_guard(), task.map(|task| (task, self.lease.family.job())));
         self.tools.jobs.live.insert(id.clone(), LiveJob { output, stop, ended, _background });

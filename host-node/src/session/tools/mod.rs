@@ -8,6 +8,7 @@ mod subagent;
 use std::{
     collections::HashMap,
     sync::{Arc, LazyLock},
+    time::Instant,
 };
 
 pub use consent::Asker;
@@ -37,11 +38,18 @@ const MAX_DEPTH: u32 = 2;
 #[derive(Default)]
 pub struct Tools {
     /// By the seq of each one's `tool/call`, since a later step may use the same id.
-    calls: HashMap<Seq, Task>,
+    calls: HashMap<Seq, Underway>,
     jobs: jobs::Jobs,
     /// The connections that wait for each approval.
     undecided: HashMap<String, Vec<oneshot::Sender<bool>>>,
     parent: Option<oneshot::Sender<subagent::Report>>,
+}
+
+struct Underway {
+    task: Task,
+    span: tracing::Span,
+    tool: &'static str,
+    since: Instant,
 }
 
 /// A logged call, as its errand knows it.
@@ -132,9 +140,7 @@ impl Session {
             }
             Stage::Delegated(child) => self.delegate(call, effect, &child),
             Stage::Asked(_) => None,
-            _ if self.permission() == Permission::ReadOnly && tool.access == Access::Writes => {
-                refusal("READ_ONLY", "This session is read-only, so no file can be changed.")
-            }
+            _ if self.forbids(tool) => refusal("READ_ONLY", "This session is read-only, so no file can be changed."),
             _ if self.needs_approval(tool, &open.stage) => {
                 self.ask_approval(&call.id, tool.name, None);
                 None
@@ -142,6 +148,10 @@ impl Session {
             _ if !self.may_start() => None,
             _ => self.apply(call, effect),
         }
+    }
+
+    fn forbids(&self, tool: &Definition) -> bool {
+        self.permission() == Permission::ReadOnly && tool.access == Access::Writes
     }
 
     fn needs_approval(&self, tool: &Definition, stage: &Stage) -> bool {
@@ -204,16 +214,26 @@ impl Session {
     where
         F: Future<Output = Result<(), String>> + Send + 'static,
     {
-        let (seq, span) = (call.seq, tracing::info_span!("execute_tool", gen_ai.tool.name = call.tool.name));
+        let span = tracing::info_span!(
+            parent: &self.trace.turn(),
+            "execute_tool",
+            otel.name = format!("execute_tool {}", call.tool.name),
+            gen_ai.operation.name = "execute_tool",
+            gen_ai.tool.name = call.tool.name,
+            gen_ai.tool.call.id = call.id,
+            "error.type" = tracing::field::Empty,
+        );
+        let (seq, name) = (call.seq, call.tool.name);
         let task = self.send_on(|errand| {
-            let work = work(errand.clone(), call.clone()).instrument(span);
-            async move {
+            let work = work(errand.clone(), call.clone());
+            let run = async move {
                 if let Err(reason) = work.await {
                     let _ = errand.report(&call, Err(reason)).await;
                 }
-            }
+            };
+            run.instrument(span.clone())
         });
-        self.tools.calls.insert(seq, task);
+        self.tools.calls.insert(seq, Underway { task, span, tool: name, since: Instant::now() });
     }
 
     fn stage_started(&mut self, call: &Call) {
@@ -225,8 +245,7 @@ impl Session {
     /// The last look before a tool runs: the turn, the mode or the node may have changed while its errand got ready.
     /// If so the errand is killed, and the driver decides afresh.
     fn start_call(&mut self, call: &Call) -> Option<Busy> {
-        let forbidden = self.permission() == Permission::ReadOnly && call.tool.access == Access::Writes;
-        if !forbidden
+        if !self.forbids(call.tool)
             && self.may_start()
             && self.open_call(call.seq).is_some_and(|open| !self.needs_approval(call.tool, &open.stage))
         {
@@ -238,7 +257,10 @@ impl Session {
     }
 
     pub(super) fn finish_call(&mut self, seq: Seq, Outcome { text, meta, error }: Outcome) {
-        self.tools.calls.remove(&seq);
+        if let Some(Underway { span, tool, since, .. }) = self.tools.calls.remove(&seq) {
+            span.record("error.type", error);
+            metrics::histogram!("remuda_tool_seconds", "tool" => tool).record(since.elapsed());
+        }
         let Some(OpenCall { tool, stage, .. }) = self.open_call(seq).cloned() else { return };
         if let Stage::Asked(id) = stage {
             self.withdraw_approvals(|approval| approval.approval_id == id);
@@ -274,7 +296,7 @@ impl Session {
                 self.finish_call(seq, outcome);
             }
             match (open.stage, self.tools.calls.get(&seq)) {
-                (Stage::Started | Stage::Delegated(_), Some(task)) => task.stop.cancel(),
+                (Stage::Started | Stage::Delegated(_), Some(underway)) => underway.task.stop.cancel(),
                 (Stage::Started, None) => self.finish_call(seq, unknown_outcome()),
                 _ => self.finish_call(seq, cancelled()),
             }

@@ -12,6 +12,7 @@ use remuda_proto::{
 };
 use remuda_tools::{Effect, Outcome};
 use tokio::sync::oneshot;
+use tracing::Span;
 
 use super::Call;
 use crate::session::{
@@ -86,7 +87,7 @@ impl Session {
         }
     }
 
-    fn take_brief(&mut self, Brief { label, prompt, model }: Brief) {
+    fn take_brief(&mut self, Brief { label, prompt, model }: Brief, cause: &Span) {
         let descriptor = SubagentDescriptor {
             version: 3,
             mode: MODE.to_owned(),
@@ -103,10 +104,9 @@ impl Session {
         if let Some(model) = model {
             self.stage(Body::ModelChosen(ModelChosen { model, by: None }));
         }
-        self.enqueue(
-            InboxList::NextTurn,
-            Message::new(Role::User, vec![Block::Text { text: prompt }], Source::of(Source::USER)),
-        );
+        let message = Message::new(Role::User, vec![Block::Text { text: prompt }], Source::of(Source::USER));
+        self.trace.note_prompt(message.id.clone(), cause);
+        self.enqueue(InboxList::NextTurn, message);
     }
 
     /// Called after each commit.
@@ -123,10 +123,10 @@ impl Session {
 
 async fn wait_for(errand: &Errand, child: Target, brief: Brief) -> Result<Report, Error> {
     let (done, mut report) = oneshot::channel();
-    let parent = errand.clone();
+    let (parent, cause) = (errand.clone(), Span::current());
     let begin = move |child: &mut Session| {
         if child.state.cursor() == Seq::NONE && !parent.is_killed() && !parent.stop.is_cancelled() {
-            child.take_brief(brief);
+            child.take_brief(brief, &cause);
         }
         child.tools.parent = Some(done);
     };
