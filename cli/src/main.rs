@@ -5,6 +5,7 @@ mod ops;
 mod settings;
 mod table;
 mod telemetry;
+mod terminal;
 
 use std::process::ExitCode;
 
@@ -37,7 +38,7 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("error: {error:#}");
+            eprintln!("error: {}", table::inert(&format!("{error:#}")));
             ExitCode::FAILURE
         }
     }

@@ -5,6 +5,7 @@ mod access;
 mod admission;
 mod assets;
 mod calls;
+mod dsh;
 mod hosts;
 mod http;
 mod limits;

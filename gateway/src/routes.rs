@@ -21,6 +21,8 @@ fn plain() -> Vec<(&'static str, MethodRouter<Arc<Gateway>>)> {
         ("/api/workspace.file", get(transfers::file).put(transfers::put_file)),
         ("/api/workspace.patch", get(transfers::patch)),
         ("/api/workspace.archive", get(transfers::archive)),
+        ("/api/session.export", get(transfers::export)),
+        ("/api/session.import", post(transfers::import)),
         ("/api/usage.csv", get(team::usage_csv)),
         ("/api/audit.csv", get(team::audit_csv)),
     ]

@@ -1,13 +1,14 @@
 //! The routes whose bodies are files.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use axum::{
-    body::Body,
+    body::{Body, HttpBody},
     extract::FromRequestParts,
-    http::{StatusCode, request::Parts},
+    http::{Method, StatusCode, request::Parts},
     response::Response,
 };
+use futures_util::StreamExt;
 use remuda_proto::{
     BlobId, Error, SessionRef,
     calls::{
@@ -25,6 +26,8 @@ use crate::{
     calls::{self, DEADLINE, SLOW_DEADLINE, within},
     http::{self, Refusal},
 };
+
+const IMPORT_DEADLINE: Duration = Duration::from_secs(30 * 60);
 
 /// A request about the session that its query names.
 pub struct Transfer {
@@ -60,7 +63,8 @@ impl Transfer {
     async fn download(&self, what: Download, name: &str) -> Result<Response, Refusal> {
         let pieces = within(SLOW_DEADLINE, self.access.download(&what)).await?;
         let cache = if matches!(what, Download::Blob(_)) { "private, max-age=3600" } else { "no-store" };
-        Ok(http::download(name, "application/octet-stream", cache, pieces))
+        let kind = if matches!(what, Download::Export { .. }) { "application/zip" } else { "application/octet-stream" };
+        Ok(http::download(name, kind, cache, pieces))
     }
 
     /// A download of a session's work as a whole, which the audit log records.
@@ -97,4 +101,36 @@ pub async fn patch(transfer: Transfer) -> Result<Response, Refusal> {
 
 pub async fn archive(transfer: Transfer) -> Result<Response, Refusal> {
     transfer.export(Download::Archive, "workspace.tar.gz").await
+}
+
+pub async fn export(method: Method, transfer: Transfer) -> Result<Response, Refusal> {
+    let (given, session) =
+        (|name: &str| transfer.query.get(name).map(|value| value.to_lowercase()), transfer.access.target().session);
+    let (what, name) = match given("format").as_deref() {
+        None | Some("zip") => (
+            Download::Export { subagents: given("includeDescendants").is_none_or(|all| all != "false") },
+            format!("session-{session}.zip"),
+        ),
+        Some("markdown" | "md") => (Download::Markdown, format!("session-{session}.md")),
+        Some(_) => return Err(Error::invalid("format: expected zip or markdown").into()),
+    };
+    // dsh's page asks first whether it may.
+    if method == Method::HEAD { Ok(Response::default()) } else { transfer.export(what, &name).await }
+}
+
+pub async fn import(principal: Principal, body: Body) -> Result<Response, Refusal> {
+    let too_large = || Error::too_large(format!("the body is larger than {} bytes", limits::IMPORT_BYTES));
+    if body.size_hint().lower() > limits::IMPORT_BYTES {
+        return Err(too_large().into());
+    }
+    let _place =
+        within(SLOW_DEADLINE, async { Ok(principal.gateway.limits.uploads.take(principal.identity.member).await) })
+            .await?;
+    let mut bytes = 0;
+    let pieces = body.into_data_stream().map(move |piece| {
+        let piece = piece.map_err(|_| Error::invalid("the body ended early"))?;
+        bytes += piece.len() as u64;
+        if bytes > limits::IMPORT_BYTES { Err(too_large()) } else { Ok(piece) }
+    });
+    Ok(http::json(StatusCode::OK, within(IMPORT_DEADLINE, principal.import(pieces.boxed())).await?))
 }

@@ -3,8 +3,10 @@
 //! A call arrives in [`service`], goes to its session's actor in [`session`], is committed by the store's writer, and
 //! leaves through the session's [`feed`]. [`node`] decides which sessions are this process's to run.
 
+mod export;
 mod feed;
 mod history;
+mod import;
 mod node;
 mod service;
 mod session;
@@ -26,6 +28,9 @@ use crate::{
     feed::Ticker,
     node::{Catalogs, Shared},
 };
+
+/// Imports and exports that are worked on at once. Each takes a thread.
+const TRANSFERS: usize = 8;
 
 pub struct Options {
     pub listener: TcpListener,
@@ -87,6 +92,7 @@ pub async fn run(options: Options, shutdown: CancellationToken) -> Result<(), to
         turns: Places::new(Capacity::new(agents.turns, agents.tenant_turns)),
         commands: Places::new(Capacity::of(agents.commands)),
         jobs: Places::new(Capacity::of(agents.commands)),
+        transfers: Places::new(Capacity::of(TRANSFERS)),
         turn_steps: agents.turn_steps,
         longest_command: agents.longest_command,
         store,
@@ -98,4 +104,9 @@ pub async fn run(options: Options, shutdown: CancellationToken) -> Result<(), to
         result = service::serve(listener, current.subscribe()) => result,
         () = node::live(&current, &advertise, &ready) => Ok(()),
     }
+}
+
+/// For work that is mostly parsing or compressing, and so has a thread of its own.
+fn wait<T>(work: impl Future<Output = T>) -> T {
+    tokio::runtime::Handle::current().block_on(work)
 }

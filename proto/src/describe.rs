@@ -71,6 +71,7 @@ fn the_generated_files_are_current() {
     all.visit::<ClientFrame>();
     all.visit::<ServerFrame>();
     all.visit::<crate::calls::Receipt>();
+    all.visit::<crate::calls::ImportResult>();
     projections::visit(&mut all);
 
     let mut typescript = vec!["// Generated from proto/ by `./check generate`. Do not edit.\n".to_owned()];

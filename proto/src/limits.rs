@@ -66,3 +66,12 @@ pub const PROVIDERS: usize = 50;
 pub const PROVIDER_MODELS: usize = 200;
 pub const USAGE_DAYS: i64 = 366;
 pub const USAGE_ROWS: usize = 50_000;
+
+/// The body of an import.
+pub const IMPORT_BYTES: u64 = 1 << 30;
+/// All that it holds, once expanded.
+pub const IMPORT_EXPANDED_BYTES: u64 = 2 << 30;
+pub const IMPORT_ENTRIES: usize = 200_000;
+pub const IMPORT_SESSIONS: usize = 1000;
+pub const IMPORT_LINE_BYTES: usize = 32 * MIB;
+pub const IMPORT_DEPTH: usize = 100;

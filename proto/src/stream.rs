@@ -35,7 +35,10 @@ pub enum FinishReason {
     Stop,
     ToolCalls,
     MaxTokens,
-    Error { failure: Failure },
+    #[serde(alias = "aborted")]
+    Error {
+        failure: Failure,
+    },
 }
 
 /// One chunk, or a run of deltas to the same block. `dt` holds the gaps between neighbours, so it is one shorter.

@@ -31,6 +31,8 @@ fn probes(id: &str) -> Vec<(&'static str, Needs, Probe)> {
     let content = json!([{"type": "text", "text": saying("hello")}]);
     let (nothing, session, nobody) = (|| Call(json!({})), || Call(json!({"sessionId": id})), uuid::Uuid::nil());
     let provider = json!({"name": "p", "api": "openai", "url": "https://models.example", "models": [{"id": "m"}]});
+    let result =
+        |value: Value| Call(json!({"eventId": format!("{id} a"), "outcome": {"kind": "result", "value": value}}));
     vec![
         ("user/me", Member, nothing()),
         ("plugins/list", Member, nothing()),
@@ -50,6 +52,15 @@ fn probes(id: &str) -> Vec<(&'static str, Needs, Probe)> {
         ("tenant/people", Member, nothing()),
         ("tenant/usage", Member, nothing()),
         ("/api/usage.csv", Member, Route(Method::GET, &[])),
+        ("/api/session.import", Member, Route(Method::POST, &[])),
+        ("$events", Member, Stream(json!({}))),
+        ("session/control", Member, Stream(json!({}))),
+        ("workspace/follow", Member, Stream(json!({}))),
+        ("permissionPresets/catalog", Member, nothing()),
+        ("agentPresets/list", Member, nothing()),
+        ("skills/list", Member, nothing()),
+        ("schedule/list", Member, nothing()),
+        ("schedule/catalog", Member, nothing()),
         ("tenant/members", Admin, nothing()),
         ("tenant/invite", Admin, Call(json!({"email": "new@acme.example"}))),
         ("tenant/setRole", Admin, Call(json!({"userId": nobody, "role": "admin"}))),
@@ -86,6 +97,10 @@ fn probes(id: &str) -> Vec<(&'static str, Needs, Probe)> {
         ("workspace/diff", Viewer, Call(json!({"sessionId": id, "turn": 1}))),
         ("/api/session.blob", Viewer, Route(Method::GET, &[("id", "sha256:0")])),
         ("/api/workspace.file", Viewer, Route(Method::GET, &[("path", "a")])),
+        ("/api/session.export", Viewer, Route(Method::GET, &[])),
+        ("job/list", Viewer, Stream(json!({"sessionId": id}))),
+        ("$events/result", Prompter, result(json!({"answers": []}))),
+        ("$events/result", Approver, result(json!("rejected"))),
         ("/api/workspace.patch", Viewer, Route(Method::GET, &[])),
         ("/api/workspace.archive", Viewer, Route(Method::GET, &[])),
         ("/api/workspace.file", Prompter, Route(Method::PUT, &[("path", "a")])),

@@ -130,10 +130,11 @@ impl Doctor {
         let output = workspace.output()?;
         let exit = workspace.run(Command::new("git --version", PATIENCE), &output, &CancellationToken::new()).await;
         let printed = String::from_utf8_lossy(&output.read(0, 1000)?).trim().to_owned();
-        if exit != Exit::Code(0) {
-            bail!("{exit} {printed}");
+        match exit {
+            Exit::Code(0) => Ok(format!("it ran {printed}")),
+            Exit::Code(_) => bail!("{printed}"),
+            other => bail!("{other}"),
         }
-        Ok(format!("it ran {printed}"))
     }
 
     pub async fn run(self) -> Result<()> {

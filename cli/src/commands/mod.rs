@@ -1,7 +1,7 @@
 //! The commands.
 
 mod admin;
-mod data_dir;
+pub mod data_dir;
 mod doctor;
 mod gateway;
 mod host;
@@ -18,11 +18,14 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     settings::{Database, Listen},
     telemetry::Logging,
+    terminal,
 };
 
 #[derive(Subcommand)]
 #[expect(clippy::large_enum_variant, reason = "there is one for each process")]
 pub enum Command {
+    #[command(flatten)]
+    Terminal(terminal::Command),
     /// Run everything on this machine: a private Postgres and Redis, a gateway and a host node
     Up(up::Up),
     /// Bring the database's schema up to date
@@ -59,6 +62,7 @@ impl Command {
 
     pub async fn run(self) -> Result<()> {
         match self {
+            Self::Terminal(command) => command.run().await?,
             Self::Up(up) => up.run().await?,
             Self::Host(host) => host.run().await?,
             Self::Gateway(gateway) => gateway.run().await?,
@@ -83,7 +87,7 @@ impl Command {
 }
 
 /// Cancelled by SIGINT or SIGTERM. A second signal ends the process at once, which loses nothing.
-fn shutdown_signal() -> Result<CancellationToken> {
+pub fn shutdown_signal() -> Result<CancellationToken> {
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     let shutdown = CancellationToken::new();
     let token = shutdown.clone();

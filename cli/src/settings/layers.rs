@@ -58,12 +58,14 @@ pub fn parse<P: Parser>() -> Result<P> {
     for arg in
         leaf.get_arguments().filter(|arg| matches.value_source(arg.get_id().as_str()) != Some(ValueSource::CommandLine))
     {
-        let Some(long) = arg.get_long() else { continue };
+        let Some(long) = arg.get_long().filter(|_| arg.get_action().takes_values()) else { continue };
         let key = long.replace('-', "_");
         let from_variable =
             read_variable(&variable(&key)).map(|value| Given { values: vec![value], origin: variable(&key) });
         if let Some(Given { values, origin }) = from_variable.or_else(|| file.remove(&key)) {
-            arguments.extend(values.iter().map(|value| format!("--{long}={value}").into()));
+            // After `--`, it would count as text.
+            let end = arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
+            arguments.splice(end..end, values.iter().map(|value| format!("--{long}={value}").into()));
             origins.insert(format!("--{long}"), origin);
         }
     }

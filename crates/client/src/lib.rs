@@ -16,7 +16,6 @@ pub use socket::{Items, Socket};
 use tokio::time::Instant;
 use url::Url;
 
-/// How long a call is repeated while the service is unavailable.
 const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Debug, thiserror::Error)]
@@ -24,7 +23,7 @@ pub enum Error {
     /// The server's own answer.
     #[error(transparent)]
     Remote(#[from] remuda_proto::Error),
-    #[error("cannot reach the server: {0}")]
+    #[error("cannot reach the server")]
     Http(#[from] reqwest::Error),
     #[error("the server answered {0}")]
     Status(reqwest::StatusCode),
@@ -42,11 +41,13 @@ impl Error {
         }
     }
 
-    fn is_transient(&self) -> bool {
+    /// Whether the same may work later.
+    pub fn is_transient(&self) -> bool {
         match self {
             Self::Http(error) => !error.is_builder(),
             Self::Status(status) => status.is_server_error(),
-            _ => self.code() == Some(ErrorCode::Unavailable),
+            Self::Closed => true,
+            _ => matches!(self.code(), Some(ErrorCode::Unavailable | ErrorCode::Overflow)),
         }
     }
 }
@@ -54,8 +55,11 @@ impl Error {
 #[derive(Clone)]
 pub struct Client {
     http: reqwest::Client,
-    base: Url,
+    /// The address that people use, ending in a slash.
+    pub base: Url,
     token: String,
+    /// How long a call is repeated while the service is unavailable.
+    pub patience: Duration,
 }
 
 impl Client {
@@ -68,13 +72,42 @@ impl Client {
 
     pub fn with(http: reqwest::ClientBuilder, mut base: Url, token: &str) -> Result<Self, Error> {
         base.set_path(&format!("{}/", base.path().trim_end_matches('/')));
-        let http = http.http1_only().redirect(reqwest::redirect::Policy::none()).build()?;
-        Ok(Self { http, base, token: token.trim().to_owned() })
+        let http = http
+            .http1_only()
+            .connect_timeout(Duration::from_secs(10))
+            .redirect(reqwest::redirect::Policy::none())
+            .build()?;
+        Ok(Self { http, base, token: token.trim().to_owned(), patience: PATIENCE })
     }
 
     /// An authenticated request for `api/<path>`.
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         self.http.request(method, format!("{}api/{path}", self.base)).bearer_auth(&self.token)
+    }
+
+    /// Sends a request for a plain route, and sends it again while the service is unavailable.
+    pub async fn transfer(&self, request: impl Fn(&Self) -> RequestBuilder) -> Result<reqwest::Response, Error> {
+        let once = async || match request(self).send().await? {
+            response if response.status().is_success() => Ok(response),
+            response => Err(refusal(response).await),
+        };
+        self.patiently(once).await
+    }
+
+    async fn patiently<T, F: Future<Output = Result<T, Error>>>(&self, attempt: impl Fn() -> F) -> Result<T, Error> {
+        let (mut pause, mut deadline) = (Duration::from_millis(25), None);
+        loop {
+            match attempt().await {
+                Err(error)
+                    if error.is_transient()
+                        && Instant::now() < *deadline.get_or_insert(Instant::now() + self.patience) =>
+                {
+                    tokio::time::sleep(pause).await
+                }
+                result => return result,
+            }
+            pause = (pause * 2).min(Duration::from_secs(1));
+        }
     }
 
     /// Makes a call, and repeats it under the same id while the service is unavailable. It takes effect once.
@@ -89,15 +122,8 @@ impl Client {
         key: &'static str,
         args: &impl Serialize,
     ) -> Result<T, Error> {
-        let (id, deadline) = (uuid::Uuid::new_v4().to_string(), Instant::now() + PATIENCE);
-        let mut pause = Duration::from_millis(25);
-        loop {
-            match self.call_once(&id, method, key, args).await {
-                Err(error) if error.is_transient() && Instant::now() < deadline => tokio::time::sleep(pause).await,
-                result => return result,
-            }
-            pause = (pause * 2).min(Duration::from_secs(1));
-        }
+        let id = uuid::Uuid::new_v4().to_string();
+        self.patiently(|| self.call_once(&id, method, key, args)).await
     }
 
     pub async fn call_once<T: DeserializeOwned>(
@@ -114,6 +140,8 @@ impl Client {
         match serde_json::from_slice(&response.bytes().await?) {
             Ok(ServerResponse { result: CallResult { error: Some(error), .. }, .. }) => Err(Error::Remote(error)),
             Ok(ServerResponse { result: CallResult { value: Some(value), .. }, .. }) => Ok(value),
+            // A call that has no result.
+            Ok(ServerResponse { result: CallResult { ok: true, .. }, .. }) => Ok(serde_json::from_str("null")?),
             Err(error) if status.is_success() => Err(error.into()),
             _ => Err(Error::Status(status)),
         }
@@ -121,7 +149,7 @@ impl Client {
 }
 
 /// The error of a route that has no envelope.
-pub async fn refusal(response: reqwest::Response) -> Error {
+async fn refusal(response: reqwest::Response) -> Error {
     #[derive(serde::Deserialize)]
     struct Body {
         error: remuda_proto::Error,

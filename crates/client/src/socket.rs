@@ -32,6 +32,9 @@ use crate::{Client, Error, payload, refusal};
 /// When this many of a stream's items wait to be read, the socket stops reading.
 const UNREAD_ITEMS: usize = 1 << 16;
 
+/// The server pings every two seconds, so this long without a word means that the connection is dead.
+const SILENCE: std::time::Duration = std::time::Duration::from_secs(15);
+
 /// `Ok(None)` is a stream's orderly end.
 type Item = Result<Option<Box<RawValue>>, Error>;
 
@@ -117,9 +120,12 @@ struct Frame {
 
 /// Returns when the connection is over, which closes every stream.
 async fn run(mut socket: WebSocketStream<Upgraded>, mut orders: mpsc::UnboundedReceiver<Order>) -> Option<()> {
-    let mut streams = HashMap::new();
+    let (mut streams, mut heard) = (HashMap::new(), true);
+    let mut watch = tokio::time::interval_at(tokio::time::Instant::now() + SILENCE, SILENCE);
+    watch.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     loop {
         tokio::select! {
+            _ = watch.tick() => std::mem::take(&mut heard).then_some(())?,
             order = orders.recv() => {
                 let frame = match order? {
                     Order::Open { id, frame, items } => {
@@ -134,6 +140,7 @@ async fn run(mut socket: WebSocketStream<Upgraded>, mut orders: mpsc::UnboundedR
                 socket.send(Message::Text(frame.try_into().ok()?)).await.ok()?;
             }
             message = socket.next() => {
+                heard = true;
                 let Message::Text(text) = message?.ok()? else { continue };
                 let Frame { stream_id, value, error } = serde_json::from_str(&text).ok()?;
                 if let Some(items) = streams.get(&stream_id) {

@@ -119,6 +119,8 @@ CREATE TABLE sessions (
     parent_id  uuid,
     depth      integer NOT NULL DEFAULT 0,
     created_at bigint  NOT NULL,
+    -- The header that an imported log came with, which its export has again.
+    header     bytea,
 
     -- Ownership, on a root's row alone.
     owner_id   uuid,
@@ -158,6 +160,7 @@ CREATE INDEX sessions_by_holder ON sessions (tenant_id, holder_id, archived, pin
 CREATE INDEX sessions_by_guest ON sessions USING gin (guests) WITH (fastupdate = off) WHERE guests <> '{}';
 CREATE INDEX sessions_of_team ON sessions (tenant_id, archived, updated_at DESC, id DESC) WHERE team_role > 0;
 CREATE INDEX subagents_by_root ON sessions (root_id) WHERE depth > 0;
+CREATE INDEX sessions_unfinished ON sessions (changed_at) WHERE version = 0;
 CREATE INDEX sessions_deleted ON sessions (changed_at) WHERE deleted;
 CREATE INDEX sessions_by_change ON sessions (changed_at);
 CREATE INDEX sessions_with_work ON sessions (root_id) WHERE needs_work;

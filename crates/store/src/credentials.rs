@@ -31,12 +31,14 @@ pub struct Terms {
     pub scope: Scope,
     pub expires_at: Option<Millis>,
     pub sliding: bool,
+    /// Of a secret that somebody else has made.
+    pub hash: Option<[u8; 32]>,
 }
 
 impl Terms {
     pub fn new(user: UserId, kind: CredentialKind, lifetime: Option<Duration>) -> Self {
         let expires_at = lifetime.map(|lifetime| remuda_proto::now() + lifetime.as_millis() as Millis);
-        Self { user, kind, name: String::new(), scope: None, expires_at, sliding: false }
+        Self { user, kind, name: String::new(), scope: None, expires_at, sliding: false, hash: None }
     }
 }
 
@@ -69,16 +71,20 @@ impl Store {
              new AS (
                  INSERT INTO credentials (id, hash, key, kind, name, tenant_id, user_id, scope, expires_at, sliding)
                  SELECT $8, $9, $1, $10, $11, $2, $7, $12, to_timestamp($13::int8 / 1000.0), $14
-                 FROM noted, members WHERE tenant_id = $2 AND user_id = $7 RETURNING id, expires_at
+                 FROM noted, members WHERE tenant_id = $2 AND user_id = $7 ON CONFLICT DO NOTHING RETURNING id, expires_at
              )
              SELECT id, ",
             millis!("expires_at"),
             " FROM (TABLE new UNION ALL SELECT id, expires_at FROM credentials WHERE user_id = $7 AND key = $1) made"
         );
-        let query = audit::query(sql, deed).bind(terms.user.0).bind(id).bind(hash(&vault.mint(id)));
+        let query = audit::query(sql, deed)
+            .bind(terms.user.0)
+            .bind(id)
+            .bind(terms.hash.unwrap_or_else(|| hash(&vault.mint(id))));
         let query = query.bind(json::name(&terms.kind)).bind(&terms.name).bind(&terms.scope).bind(terms.expires_at);
         let row = query.bind(terms.sliding).fetch_optional(&self.pool).await?;
-        Ok(row.map(|row| NewToken { id: row.get(0), token: vault.mint(row.get(0)), expires_at: row.get(1) }))
+        let token = |id| if terms.hash.is_some() { String::new() } else { vault.mint(id) };
+        Ok(row.map(|row| NewToken { id: row.get(0), token: token(row.get(0)), expires_at: row.get(1) }))
     }
 
     /// Uses a link up. Of two uses at once, one gets the member.

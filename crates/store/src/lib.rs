@@ -9,6 +9,7 @@ mod deletion;
 pub mod events;
 mod git_credentials;
 pub mod identities;
+mod imports;
 pub mod listing;
 pub mod members;
 pub mod nodes;

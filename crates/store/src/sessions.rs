@@ -23,6 +23,7 @@ pub struct Located {
 /// What an owner needs in order to load a session.
 pub struct Stored {
     pub header: Header,
+    pub root: SessionId,
     /// The person who owns it.
     pub holder: Member,
     pub models_version: i64,
@@ -155,6 +156,7 @@ impl Store {
     pub async fn load(&self, session: SessionId) -> Result<Option<Stored>> {
         #[derive(sqlx::FromRow)]
         struct Row {
+            root_id: Uuid,
             tenant_id: Uuid,
             holder_id: Uuid,
             parent_id: Option<Uuid>,
@@ -169,7 +171,7 @@ impl Store {
             checkpoint: Option<Uuid>,
         }
         let query = sqlx::query_as(
-            "SELECT s.tenant_id, s.holder_id, s.parent_id, s.depth, s.created_at, s.next_seq, c.seq, c.state,
+            "SELECT s.root_id, s.tenant_id, s.holder_id, s.parent_id, s.depth, s.created_at, s.next_seq, c.seq, c.state,
                     s.version, w.generation, w.checkpoint, t.models_version
              FROM sessions s
              JOIN tenants t ON t.id = s.tenant_id
@@ -189,6 +191,7 @@ impl Store {
                 origin: (row.depth > 0).then(|| "subagent".to_owned()),
             },
             holder: Member { tenant: TenantId(row.tenant_id), user: UserId(row.holder_id) },
+            root: SessionId(row.root_id),
             models_version: row.models_version,
             cursor: Seq(row.next_seq).previous(),
             checkpoint: row.seq.map(Seq).zip(row.state),

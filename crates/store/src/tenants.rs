@@ -83,6 +83,7 @@ impl Store {
         Ok(())
     }
 
+    /// With them go the imports and forks that were never finished.
     async fn expire_sessions(&self) -> Result<u64> {
         let query = sqlx::query(concat!(
             "WITH old AS (
@@ -94,13 +95,16 @@ impl Store {
                      )
                  ))
                  ORDER BY s.id LIMIT 5000 FOR NO KEY UPDATE OF s
+             ), roots AS (
+                 SELECT id FROM old UNION ALL
+                 SELECT id FROM sessions WHERE version = 0 AND changed_at < now() - interval '1 day' AND depth = 0
              ), noted AS (
                  INSERT INTO audit (key, tenant_id, actor, action, subject, detail)
                  SELECT id, tenant_id, 'retention', 'session-deleted', id, '' FROM old ON CONFLICT DO NOTHING
              )
              UPDATE sessions s SET ",
             marked_deleted!(),
-            " WHERE id = ANY(ARRAY(SELECT id FROM old)) OR (root_id = ANY(ARRAY(SELECT id FROM old)) AND depth > 0)"
+            ", create_key = id WHERE id = ANY(ARRAY(TABLE roots)) OR (root_id = ANY(ARRAY(TABLE roots)) AND depth > 0)"
         ));
         Ok(query.execute(&self.pool).await?.rows_affected())
     }

@@ -45,7 +45,28 @@ done
 git -c core.excludesFile="$GIT_DIR/exclude" add -A
 git diff --cached --binary "$base" >&3"#;
 
+/// With a git directory of its own, so that no hook or filter of the imported one runs.
+const SNAPSHOT: &str = r#"set -e
+[ -d .git/objects ] || exit 0
+export GIT_DIR=$(mktemp -d) GIT_WORK_TREE=$PWD
+exec 3>&1 >/dev/null 2>&1
+trap 'rm -rf "$GIT_DIR"' EXIT
+git init -q
+export GIT_OBJECT_DIRECTORY=$PWD/.git/objects
+git add -Af
+mkdir -p .git/refs/remuda
+git commit-tree -m Imported "$(git write-tree)" | tee .git/refs/remuda/imported >&3"#;
+
 impl Workspace {
+    /// Makes a commit of imported files, on no branch, for patches to be made against. `None` if they are no repository.
+    pub async fn snapshot(self: &Arc<Self>) -> Option<String> {
+        let (command, output) =
+            (Command { writable: true, ..Command::new(SNAPSHOT, PATCH_TIMEOUT) }, self.output().ok()?);
+        let exit = self.run(command, &output, &CancellationToken::new()).await;
+        let commit = String::from_utf8(output.read(0, REASON_BYTES).ok()?).ok()?;
+        Some(commit.trim().to_owned()).filter(|commit| exit == Exit::Code(0) && !commit.is_empty())
+    }
+
     /// Returns the commit that is checked out, if the repository has any, or else why the clone failed.
     pub async fn clone_repository(
         self: &Arc<Self>,

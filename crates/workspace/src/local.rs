@@ -51,6 +51,11 @@ impl Workspaces {
         self.blobs.of(root)
     }
 
+    /// A file on the node's own disk that has no name, and so cannot be left behind.
+    pub fn scratch(&self) -> io::Result<fs::File> {
+        tempfile::tempfile_in(&self.dir)
+    }
+
     fn lock(&self, root: SessionId) -> Arc<tokio::sync::Mutex<()>> {
         let mut locks = self.locks.lock();
         locks.get(&root).and_then(Weak::upgrade).unwrap_or_else(|| {

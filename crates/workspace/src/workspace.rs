@@ -1,9 +1,10 @@
 //! An open workspace.
 
 use std::{
+    ffi::OsStr,
     fs::{self, File},
     io,
-    os::unix::fs::PermissionsExt,
+    os::unix::{ffi::OsStrExt, fs::PermissionsExt},
     path::{Path, PathBuf},
     sync::{
         Arc,
@@ -14,6 +15,7 @@ use std::{
 
 use parking_lot::Mutex;
 use remuda_proto::{BlobId, CheckpointId};
+use rustix::fs::FileType;
 use tokio::sync::OwnedMutexGuard;
 
 use crate::{
@@ -34,6 +36,7 @@ pub struct Head {
 
 /// The file that says which checkpoint a local copy held, and when. Without it the copy is written afresh.
 const MARK: &str = "saved";
+type Mark = (Option<String>, SystemTime);
 
 /// Its directory holds `work`, which is checkpointed, and beside it `home`, `tmp`, `etc` and `blobs`.
 pub struct Workspace {
@@ -59,9 +62,7 @@ impl Workspace {
         sandbox.furnish(&dir)?;
         let files = Files::at(&dir.join("work"), sandbox.owner)?;
         let (id, mark) = (head.map(|head| head.checkpoint), fs::read(dir.join(MARK)).unwrap_or_default());
-        let checked = postcard::from_bytes(&mark)
-            .ok()
-            .filter(|(held, _): &(Option<String>, _)| *held == id.map(|id| id.to_string()));
+        let checked = postcard::from_bytes(&mark).ok().filter(|(held, _): &Mark| *held == id.map(|id| id.to_string()));
         let tree = checkpoint::restore(&files, &blobs, id, checked.map_or(SystemTime::UNIX_EPOCH, |(_, time)| time))?;
         let lost = tree.omitted.iter().filter(|path| files.dir.symlink_metadata(path).is_err()).cloned().collect();
         let (disk_bytes, saved) =
@@ -78,8 +79,10 @@ impl Workspace {
             // A command may have locked its own directory, which must not pass for an empty one.
             fs::set_permissions(this.dir.join("work"), PermissionsExt::from_mode(0o755))?;
             checkpoint::save(&this.files, &this.blobs, tree, this.sandbox.limits.disk_bytes)?;
-            *generation += i64::from(tree.id() != before);
-            this.disk_bytes.fetch_max(tree.bytes(), Ordering::Relaxed);
+            if tree.id() != before {
+                *generation += 1;
+                this.disk_bytes.fetch_max(tree.bytes(), Ordering::Relaxed);
+            }
             Ok(tree.id().map(|checkpoint| Head { generation: *generation, checkpoint }))
         })
         .await
@@ -100,6 +103,25 @@ impl Workspace {
             ));
         }
         self.files.write(path, bytes)
+    }
+
+    /// Adds an archive's entry by its Unix mode: a directory, a symlink to `bytes`, or a file.
+    pub fn place(&self, path: &Path, mode: u32, bytes: &[u8]) -> io::Result<()> {
+        match FileType::from_raw_mode(mode) {
+            FileType::Directory => self.files.make_parents(&path.join("inside")),
+            FileType::Symlink => self
+                .files
+                .make_parents(path)
+                .and_then(|()| self.files.dir.symlink_contents(OsStr::from_bytes(bytes), path)),
+            _ => {
+                self.write(path, bytes)?;
+                self.files.open(path)?.set_permissions(PermissionsExt::from_mode(if mode & 0o100 == 0 {
+                    0o644
+                } else {
+                    0o755
+                }))
+            }
+        }
     }
 
     /// The disk space in use, and whether some of it could not be seen.
@@ -132,7 +154,7 @@ impl Drop for Workspace {
     /// The directory's time says how long the copy has been out of use.
     fn drop(&mut self) {
         let (tree, _) = self.saved.get_mut();
-        let mark = postcard::to_extend(&(tree.id().map(|id| id.to_string()), tree.checked), Vec::new());
+        let mark = postcard::to_extend::<Mark, _>(&(tree.id().map(|id| id.to_string()), tree.checked), Vec::new());
         let _ = fs::write(self.dir.join(MARK), mark.unwrap_or_default());
         let _ = File::open(&self.dir).and_then(|dir| dir.set_modified(SystemTime::now()));
     }

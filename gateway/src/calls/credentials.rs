@@ -30,7 +30,7 @@ async fn issue(Principal { gateway, identity }: &Principal, actor: Actor, terms:
     }
     let deed = actor.did(AuditAction::CredentialCreated, &terms.name, json::name(&terms.kind));
     let made = gateway.store.issue(&gateway.vault, &Terms { scope: identity.scope.clone(), ..terms }, &deed).await?;
-    made.ok_or_else(|| Error::invalid("rpcId: what this call made is gone; make the call with a new id"))
+    made.ok_or_else(|| Error::invalid("this was done before; start again"))
 }
 
 fn is_signed_in(principal: &Principal) -> bool {
@@ -42,9 +42,11 @@ pub async fn create_token(principal: Principal, rpc_id: String, args: CreateToke
     let days = Some(args.expires_in_days.unwrap_or(TOKEN_DAYS)).filter(|days| (1..=limits::TOKEN_DAYS).contains(days));
     let days = days.ok_or_else(|| Error::invalid(format!("expiresInDays: expected 1 to {}", limits::TOKEN_DAYS)))?;
     let terms = Terms::new(principal.identity.member.user, CredentialKind::Token, Some(DAY * days.into()));
+    let hash = args.token_hash.as_ref().map(|hex| blake3::Hash::from_hex(hex).map(Into::into)).transpose();
+    let hash = hash.map_err(|_| Error::invalid("tokenHash: expected 64 hex digits"))?;
     let latest = principal.identity.expires_at.filter(|_| !is_signed_in(&principal));
     let expires_at = terms.expires_at.into_iter().chain(latest).min();
-    issue(&principal, principal.actor(&rpc_id, &args), Terms { name, expires_at, ..terms }).await
+    issue(&principal, principal.actor(&rpc_id, &args), Terms { name, expires_at, hash, ..terms }).await
 }
 
 pub async fn create_link(principal: Principal, rpc_id: String, args: CreateLink) -> Result<NewLink, Error> {

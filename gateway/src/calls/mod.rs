@@ -2,7 +2,7 @@
 
 mod account;
 mod credentials;
-mod listing;
+pub mod listing;
 mod operator;
 mod sessions;
 mod sharing;
@@ -44,6 +44,8 @@ pub async fn serve(State(gateway): State<Arc<Gateway>>, uri: Uri, headers: Heade
         Err(refusal) => (http::status(&refusal), Err(refusal)),
     };
     let outcome = match result {
+        // A call with no result has no `value`.
+        Ok(value) if value.is_empty() => Object::default().field("ok", &true),
         Ok(value) => Object::default().field("ok", &true).raw("value", &value),
         Err(error) => Object::default().field("ok", &false).field("error", &error),
     };

@@ -9,6 +9,7 @@ use remuda_proto::{Error, SessionRef, calls::*, catalog::Call, json};
 use super::{DEADLINE, Operator, SLOW_DEADLINE, account, credentials, listing, sessions, sharing, within};
 use crate::{
     admission::Principal,
+    dsh,
     routes::Named,
     team::{self, Admin},
 };
@@ -20,7 +21,7 @@ pub type Table = Named<Handler>;
 
 pub fn table() -> Table {
     use SessionRole::{Approver, Prompter, Viewer};
-    Table::default()
+    dsh::calls(Table::default())
         .here(account::me)
         .here(account::plugins)
         .here(account::set_git_credential)

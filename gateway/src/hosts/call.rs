@@ -1,19 +1,28 @@
 //! Sends a call to the session's owner, and again to the next owner if need be.
 
 use bytes::Bytes;
-use futures_util::{Stream, StreamExt};
+use futures_util::{Stream, StreamExt, TryFutureExt, TryStreamExt, stream::BoxStream};
 use remuda_proto::{
     CallKey, Error, SessionId, Target,
-    calls::{SessionRole, internal::Download},
+    calls::{
+        SessionRole,
+        internal::{Download, Import},
+    },
     catalog::Call,
     grpc::{self, call_response},
     json,
 };
 use remuda_store::sessions::Located;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
 use tonic::Status;
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 
-use crate::{access::Access, admission::Principal};
+use crate::{
+    access::Access,
+    admission::Principal,
+    calls::{DEADLINE, within},
+};
 
 /// Each method tries until it gets an answer, so the caller sets the deadline. Repeats carry the same key and do no harm.
 impl Access {
@@ -50,9 +59,30 @@ impl Access {
 impl Principal {
     /// A call that any host node can answer. `near` says which to try first.
     pub async fn call_any<C: Call>(&self, near: Option<Located>, args: &C) -> Result<Bytes, Error> {
-        let nowhere = SessionId::fresh();
-        let located = near.unwrap_or(Located { target: Target { session: nowhere, root: nowhere }, owner: None });
+        let located = near.unwrap_or_else(nowhere);
         self.send(located, false, self.request(located.target, None, "", args)).await
+    }
+
+    /// The body passes through and is not kept, so if its host node dies the caller has to send it again.
+    pub async fn import(&self, mut body: BoxStream<'static, Result<Bytes, Error>>) -> Result<Bytes, Error> {
+        let located = nowhere();
+        let reach =
+            |mut client: grpc::Client| async move { client.identify(grpc::IdentifyRequest {}).await.map(|_| client) };
+        let mut client = within(DEADLINE, self.at_host(located, false, reach)).await?;
+        let (call, (sender, messages)) = (self.request(located.target, None, "", &Import {}), mpsc::channel(4));
+        let send = async {
+            // If the host stops listening, its answer says why.
+            let mut sent = sender.send(call.clone()).await;
+            while sent.is_ok()
+                && let Some(body) = body.try_next().await?
+            {
+                sent = sender.send(grpc::CallRequest { body, ..Default::default() }).await;
+            }
+            let _ = sender.send(call).await;
+            Ok(())
+        };
+        let answered = client.import(ReceiverStream::new(messages)).map_err(|_| Error::unavailable());
+        answer(tokio::try_join!(send, answered)?.1.into_inner())
     }
 
     fn request<C: Call>(&self, target: Target, role: Option<SessionRole>, id: &str, args: &C) -> grpc::CallRequest {
@@ -116,6 +146,12 @@ impl Principal {
         }
         Err(Error::unavailable())
     }
+}
+
+/// A place that leads to any node.
+fn nowhere() -> Located {
+    let session = SessionId::fresh();
+    Located { target: Target { session, root: session }, owner: None }
 }
 
 fn answer(response: grpc::CallResponse) -> Result<Bytes, Error> {

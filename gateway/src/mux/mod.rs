@@ -12,7 +12,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use hyper_util::rt::TokioIo;
-pub use outbox::Sink;
+pub use outbox::{Outbox, Sink};
 use remuda_proto::Error;
 pub use warden::Warden;
 

@@ -3,7 +3,7 @@
 use std::{
     collections::VecDeque,
     sync::{
-        Arc, OnceLock,
+        Arc, OnceLock, Weak,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
     task::Waker,
@@ -27,6 +27,11 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Whether it ends its stream, with an error or without.
+    pub fn is_last(&self) -> bool {
+        self.stream.is_none()
+    }
+
     fn weight(&self) -> usize {
         size_of::<Self>() + self.head.len() + self.value.len()
     }
@@ -40,6 +45,9 @@ struct Queue {
     entries: VecDeque<Entry>,
     bytes: usize,
     writer: Option<Waker>,
+    /// The streams that have had a log's snapshot, and who wants to hear of the next.
+    showing: Vec<Weak<Stream>>,
+    observers: Vec<Weak<Notify>>,
 }
 
 struct Stream {
@@ -170,6 +178,30 @@ impl Sink {
                 }
             }
         });
+    }
+
+    /// Sends a log's snapshot, from which on the tab shows that session.
+    pub fn show(&self, snapshot: &Bytes) {
+        self.send([snapshot]);
+        self.change(|queue| {
+            queue.showing.retain(|stream| stream.strong_count() > 0);
+            queue.showing.push(Arc::downgrade(&self.stream));
+            queue.observers.retain(|observer| observer.upgrade().map(|observer| observer.notify_one()).is_some());
+        });
+    }
+
+    /// `observer` is notified whenever this socket's tab begins to show a session.
+    pub fn observe(&self, observer: &Arc<Notify>) {
+        self.change(|queue| {
+            queue.observers.retain(|observer| observer.strong_count() > 0);
+            queue.observers.push(Arc::downgrade(observer));
+        });
+    }
+
+    /// The streams on which this socket's tab shows a session.
+    pub fn showing(&self) -> Vec<Self> {
+        let streams: Vec<_> = self.outbox.0.lock().showing.iter().filter_map(Weak::upgrade).collect();
+        streams.into_iter().map(|stream| Self { outbox: self.outbox.clone(), stream }).filter(Self::is_open).collect()
     }
 
     /// The bytes of this stream that wait to be written.

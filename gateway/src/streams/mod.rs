@@ -15,7 +15,7 @@ use remuda_proto::{
 pub use session::Sessions;
 
 use self::session::{Joiner, Wants};
-use crate::{access::Access, admission::Principal, mux::Sink, routes::Named};
+use crate::{access::Access, admission::Principal, dsh, mux::Sink, routes::Named};
 
 /// Resolves once the stream has been handed to whatever feeds it.
 type Opening = BoxFuture<'static, Result<(), Error>>;
@@ -23,7 +23,7 @@ type Opener = Box<dyn Fn(Principal, Sink, &[u8]) -> Result<Opening, Error> + Sen
 pub type Table = Named<Opener>;
 
 pub fn table() -> Table {
-    Table::default()
+    dsh::streams(Table::default())
         .stream(job::open)
         .stream(|principal, sink, args: Follow| async move {
             let access = principal.watch(&sink, args.address.session()).await?;
@@ -31,11 +31,7 @@ pub fn table() -> Table {
             principal.gateway.sessions.join(Joiner::new(access, sink, wants));
             Ok(())
         })
-        .stream(|principal, sink, args: WatchState| async move {
-            let access = principal.watch(&sink, &args.session_id).await?;
-            principal.gateway.sessions.join(Joiner::new(access, sink, Wants::State));
-            Ok(())
-        })
+        .stream(|principal, sink, args: WatchState| async move { principal.watch_state(sink, &args.session_id, true).await })
         .stream(|principal, sink, _: WatchIndex| async move {
             principal.gateway.index.join(&principal, sink);
             Ok(())
@@ -43,8 +39,14 @@ pub fn table() -> Table {
 }
 
 impl Principal {
+    pub async fn watch_state(&self, sink: Sink, session: &SessionRef, present: bool) -> Result<(), Error> {
+        let access = self.watch(&sink, session).await?;
+        self.gateway.sessions.join(Joiner::new(access, sink, Wants::State { present }));
+        Ok(())
+    }
+
     /// The stream names its session before the check, so a revocation is seen either by the check or by the warden.
-    async fn watch(&self, sink: &Sink, session: &SessionRef) -> Result<Access, Error> {
+    pub async fn watch(&self, sink: &Sink, session: &SessionRef) -> Result<Access, Error> {
         session.parse().inspect(|session| sink.set_session(*session));
         self.reach(session, SessionRole::Viewer).await
     }

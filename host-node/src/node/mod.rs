@@ -49,6 +49,7 @@ pub struct Shared {
     pub turns: Places,
     pub commands: Places,
     pub jobs: Places,
+    pub transfers: Places,
     pub turn_steps: u32,
     pub longest_command: Duration,
     pub ticker: Ticker,

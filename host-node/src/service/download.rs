@@ -14,7 +14,7 @@ use super::{
     call::Dispatch,
     files::{failed, stored},
 };
-use crate::session::Session;
+use crate::{export::Export, session::Session};
 
 const PIECE_BYTES: usize = 256 * KIB;
 
@@ -27,6 +27,17 @@ fn pieces(file: File) -> Pieces {
 }
 
 impl Dispatch {
+    async fn export(&self, write: impl FnOnce(&Export) -> Result<(), Error> + Send + 'static) -> Pieces {
+        let (place, (pieces, mut written)) =
+            (self.node.transfers.take(self.member).await, tokio::sync::mpsc::channel(4));
+        let export = Export { node: self.node.clone(), target: self.target, pieces };
+        let done = tokio::task::spawn_blocking(move || (write(&export), place).0);
+        // A file that is cut short must not pass for a whole one.
+        let failure =
+            stream::once(done).filter_map(async |done| done.unwrap_or_else(|_| Err(Error::internal())).err().map(Err));
+        stream::poll_fn(move |context| written.poll_recv(context)).chain(failure).boxed()
+    }
+
     /// A patch or an archive is made whole first, so that a slow reader does not hold the workspace.
     pub(super) async fn download(&self) -> Result<Pieces, Error> {
         let made: Output = match self.args()? {
@@ -44,6 +55,8 @@ impl Dispatch {
                 let _permit = self.node.commands.take(self.member).await;
                 workspace.patch(base.as_deref()).await.map_err(failed)?
             }
+            Download::Export { subagents } => return Ok(self.export(move |export| export.zip(subagents)).await),
+            Download::Markdown => return Ok(self.export(Export::markdown).await),
             Download::Archive => {
                 self.on_files("", |workspace, _| {
                     workspace.output().and_then(|output| workspace.archive(&output).map(|()| output))

@@ -8,9 +8,11 @@ mod files;
 mod image;
 mod job_output;
 mod lifecycle;
+mod upload;
 
 use std::{sync::Arc, time::Duration};
 
+pub use files::stored;
 use futures_util::{StreamExt, stream::BoxStream};
 use remuda_proto::grpc::{self, host_server};
 use tokio::{net::TcpListener, sync::watch};
@@ -77,6 +79,13 @@ impl host_server::Host for Service {
     async fn download(&self, request: Request<grpc::CallRequest>) -> Result<Response<Self::DownloadStream>, Status> {
         let opened = call::Dispatch::new(node(&request)?, request.into_inner()).download().await;
         Ok(Response::new(download::announced(opened).map(call::respond).boxed()))
+    }
+
+    async fn import(
+        &self,
+        request: Request<Streaming<grpc::CallRequest>>,
+    ) -> Result<Response<grpc::CallResponse>, Status> {
+        call::respond(upload::import(node(&request)?, request.into_inner()).await).map(Response::new)
     }
 
     async fn feed(&self, request: Request<Streaming<grpc::FeedRequest>>) -> Result<Response<Self::FeedStream>, Status> {

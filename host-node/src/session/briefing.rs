@@ -17,6 +17,7 @@ const SUBAGENT_PROMPT: &str =
     "Another agent gave you this task and gets only your last message, so make that a full report.";
 const INSTRUCTIONS: &str = "workspace-instructions";
 const SKILLS: &str = "skill-catalog";
+const IMPORTED: &str = "session-imported";
 const RUNTIME: &str = "runtime-context";
 
 /// The workspace is read once for each turn.
@@ -119,6 +120,15 @@ impl Session {
         let facts: Vec<_> = repository.as_deref().into_iter().chain(permission).collect();
         let text = (!facts.is_empty()).then(|| facts.join("\n"));
         parts.insert(0, Part { kind: RUNTIME, summary: "Repository and permissions".to_owned(), text });
+        let moved = self.state.files.imported_from.as_ref().map(|cwd| {
+            let cwd = if cwd.is_empty() { "its working directory".to_owned() } else { format!("{cwd:?}") };
+            format!(
+                "This session was imported from another machine. What was {cwd} is now /workspace, and its files may not \
+                 have come along, so look before you rely on one. Use only the tools that you are offered now. In place of \
+                 the instructions at its start:\n\n{SYSTEM_PROMPT}"
+            )
+        });
+        parts.insert(0, Part { kind: IMPORTED, summary: "The session was imported".to_owned(), text: moved });
 
         let message = |Part { kind, summary, text }: Part| {
             let told = self.state.briefing.0.get(kind).map(|(digest, _)| digest);

@@ -73,7 +73,7 @@ impl Committed {
     }
 }
 
-fn summary(state: &State) -> Summary {
+pub fn summary(state: &State) -> Summary {
     Summary {
         title: state.title.text.clone(),
         last_prompt_at: state.activity.last_prompt_at,

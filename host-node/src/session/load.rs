@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use remuda_log::State;
 use remuda_proto::{
-    Seq, Target,
-    events::{Event, Header},
+    Seq, SessionId, Target,
+    events::{Event, Header, Landmark},
 };
 use remuda_workspace::Head;
 
@@ -29,7 +29,8 @@ impl Session {
             let root = node.sessions.open(&node, Target { session: target.root, ..target });
             root.read(|_| ()).await.map_err(|_| Stop::NotOwner)?;
         }
-        let stored = node.store.load(target.session).await?.ok_or(Stop::NotOwner)?;
+        let stored =
+            node.store.load(target.session).await?.filter(|stored| stored.root == target.root).ok_or(Stop::NotOwner)?;
         let restored = stored.checkpoint.and_then(|(seq, checkpoint)| State::restore(seq, &checkpoint));
         let mut state = restored.unwrap_or_default();
         let checkpointed = state.cursor();
@@ -71,10 +72,18 @@ impl Session {
         };
         session.share_rules();
         if is_new_fork {
-            session.begin_fork()
+            let cuts_import = session.is_cut_from_import().await?;
+            session.begin_fork(cuts_import)
         } else {
             session.recover()
         }
         Ok(session)
+    }
+
+    /// Whether a new fork holds imported events, and not the later one that takes their authority away.
+    async fn is_cut_from_import(&mut self) -> Result<bool, Stop> {
+        let Some(source) = self.header.parent_session.as_ref().and_then(|id| id.parse().ok()) else { return Ok(false) };
+        let boundary = self.node.store.last_marked(SessionId(source), Landmark::Imported, Seq::MAX).await?;
+        Ok(boundary.is_some_and(|(seq, _)| seq > self.state.cursor()))
     }
 }

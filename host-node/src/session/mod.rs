@@ -26,6 +26,7 @@ use std::sync::Arc;
 
 pub use actor::spawn;
 pub use calls::{COMMANDS, Content};
+pub use commit::summary;
 pub use handle::Handle;
 use remuda_log::State;
 use remuda_proto::Member;

@@ -75,12 +75,14 @@ pub struct CreateToken {
     pub name: String,
     /// 90 by default, 366 at most.
     pub expires_in_days: Option<u16>,
+    /// The BLAKE3 hash, in hex, of a token that a terminal has made up and waits with. That is then the token.
+    pub token_hash: Option<String>,
 }
 
 #[apply(wire!)]
 pub struct NewToken {
     pub id: Uuid,
-    /// It cannot be read again.
+    /// It cannot be read again. Empty if `tokenHash` was given.
     pub token: String,
     pub expires_at: Option<Millis>,
 }

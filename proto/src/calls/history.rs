@@ -172,3 +172,11 @@ pub struct Fork {
     /// The last turn that ended at or before this seq; by default the newest.
     pub at_seq: Option<Seq>,
 }
+
+/// The answer of `POST /api/session.import`.
+#[apply(wire!)]
+pub struct ImportResult {
+    pub session_id: SessionId,
+    /// What was left out or closed.
+    pub warnings: Option<Vec<String>>,
+}

@@ -2,7 +2,7 @@
 
 use macro_rules_attribute::apply;
 
-use super::{Accepted, Created, Receipt};
+use super::{Accepted, Created, ImportResult, Receipt};
 use crate::{
     BlobId, Seq, SessionId,
     catalog::{Call, Endpoint},
@@ -48,6 +48,10 @@ pub struct PutAttachment {
     pub name: String,
 }
 
+/// Goes by the `Import` rpc.
+#[apply(wire!)]
+pub struct Import {}
+
 /// Whether a tenant's model may be at this URL.
 #[apply(wire!)]
 pub struct CheckModelUrl {
@@ -61,6 +65,11 @@ pub enum Download {
     Blob(BlobId),
     Patch,
     Archive,
+    /// As dsh's ZIP.
+    Export {
+        subagents: bool,
+    },
+    Markdown,
 }
 
 macro_rules! internal {
@@ -81,5 +90,6 @@ internal! {
     PutFile => Accepted,
     PutAttachment => Receipt,
     CheckModelUrl => Accepted,
+    Import => ImportResult,
     Download => (),
 }

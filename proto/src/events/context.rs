@@ -1,9 +1,11 @@
 //! The `data` of the events about what the model is and what it sees: its choice, compaction, commands and forks.
 
+use std::collections::BTreeMap;
+
 use macro_rules_attribute::apply;
 
 use crate::{
-    Seq,
+    Seq, SessionId,
     message::{Author, Block, Source, Usage},
     wire, wire_enum,
 };
@@ -99,4 +101,15 @@ pub struct CommandResult {
 pub struct EndSeed {
     /// The events before this one were copied from the session that this was forked from.
     pub inherited: Option<bool>,
+}
+
+/// The events before this one came from a file. Their approvals, repository and checkpoints count for nothing here.
+#[apply(wire!)]
+#[derive(Default)]
+pub struct Imported {
+    pub by: Option<Author>,
+    /// Where its files were.
+    pub cwd: Option<String>,
+    /// The id here of each subagent, by the id that those events give it.
+    pub subagents: BTreeMap<String, SessionId>,
 }

@@ -69,7 +69,7 @@ macro_rules! bodies {
         pub enum Body {
             $(#[serde(rename = $name)] $variant($data),)*
             $(#[serde(rename = $own_name)] $own($own_data),)*
-            /// A type that this version does not know.
+            /// A type that this version does not know, or an imported event in a shape that it does not.
             #[serde(untagged)]
             #[ts(skip)]
             #[schemars(skip)]
@@ -90,11 +90,12 @@ macro_rules! bodies {
             }
 
             fn parse(name: String, data: &str) -> serde_json::Result<Self> {
-                Ok(match name.as_str() {
-                    $($name => Self::$variant(serde_json::from_str(data)?),)*
-                    $($own_name => Self::$own(serde_json::from_str(data)?),)*
-                    _ => Self::Unknown { r#type: name, data: serde_json::from_str(data)? },
-                })
+                let known = match name.as_str() {
+                    $($name => serde_json::from_str(data).ok().map(Self::$variant),)*
+                    $($own_name => serde_json::from_str(data).ok().map(Self::$own),)*
+                    _ => None,
+                };
+                known.map_or_else(|| Ok(Self::Unknown { r#type: name, data: serde_json::from_str(data)? }), Ok)
             }
         }
     };
@@ -151,6 +152,7 @@ bodies! {
         "workspace/waiting" => WorkspaceWaiting(Notice),
         "compaction/requested" => CompactionRequested(CompactionRequested),
         "compaction/failed" => CompactionFailed(Notice),
+        "session/imported" => Imported(Imported),
     }
 }
 
@@ -219,6 +221,7 @@ pub enum Landmark {
     Tool = 4,
     Saved = 5,
     Changes = 6,
+    Imported = 7,
 }
 
 impl Landmark {
@@ -230,12 +233,14 @@ impl Landmark {
             Body::ToolCall(_) | Body::ToolResult(_) => Self::Tool,
             Body::WorkspaceSaved(_) => Self::Saved,
             Body::WorkspaceChanges(_) => Self::Changes,
+            Body::Imported(_) => Self::Imported,
             _ => Self::Other,
         }
     }
 
     pub fn from_stored(code: i16) -> Self {
-        let all = [Self::Message, Self::TurnStart, Self::TurnEnd, Self::Tool, Self::Saved, Self::Changes];
+        let all =
+            [Self::Message, Self::TurnStart, Self::TurnEnd, Self::Tool, Self::Saved, Self::Changes, Self::Imported];
         all.into_iter().find(|mark| *mark as i16 == code).unwrap_or(Self::Other)
     }
 }

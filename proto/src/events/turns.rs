@@ -173,6 +173,13 @@ pub struct ToolError {
     pub code: String,
 }
 
+impl ToolError {
+    /// dsh wants a name beside the code.
+    pub fn new(code: &str) -> Self {
+        Self { name: Some("ToolError".to_owned()), code: code.to_owned() }
+    }
+}
+
 #[apply(wire!)]
 pub struct Title {
     pub title: String,

@@ -40,7 +40,7 @@ impl User {
     pub async fn try_call(&self, method: &str, args: Value) -> Result<Value, Value> {
         let key = match method {
             "session/list" => "_request",
-            "commands/list" | "commands/execute" => "",
+            "commands/list" | "commands/execute" | "$events/result" => "",
             _ => "request",
         };
         soon(method, self.client.call_named(method, key, &args)).await.map_err(remote)

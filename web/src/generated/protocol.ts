@@ -287,7 +287,11 @@ export type CreateToken = { name: string,
 /**
  * 90 by default, 366 at most.
  */
-expiresInDays?: number, };
+expiresInDays?: number, 
+/**
+ * The BLAKE3 hash, in hex, of a token that a terminal has made up and waits with. That is then the token.
+ */
+tokenHash?: string, };
 
 export type Created = { sessionId: SessionId, };
 
@@ -513,6 +517,28 @@ export type Header = { version: number, id: string, createdAt: number, cwd?: str
 
 export type Hit = { sessionId: SessionId, seq: Seq, snippet: string, row: Row, };
 
+/**
+ * The answer of `POST /api/session.import`.
+ */
+export type ImportResult = { sessionId: SessionId, 
+/**
+ * What was left out or closed.
+ */
+warnings?: Array<string>, };
+
+/**
+ * The events before this one came from a file. Their approvals, repository and checkpoints count for nothing here.
+ */
+export type Imported = { by?: Author, 
+/**
+ * Where its files were.
+ */
+cwd?: string, 
+/**
+ * The id here of each subagent, by the id that those events give it.
+ */
+subagents: { [key in string]: SessionId }, };
+
 export type InboxList = "next-turn" | "next-step";
 
 /**
@@ -706,7 +732,7 @@ link: string, };
 
 export type NewToken = { id: string, 
 /**
- * It cannot be read again.
+ * It cannot be read again. Empty if `tokenHash` was given.
  */
 token: string, expiresAt?: number, };
 
@@ -1084,7 +1110,7 @@ surfaceOp?: SurfaceOp, sourceEventSeqs?: Array<Seq>,
 /**
  * Set on the types that a reader may skip if it does not know them.
  */
-ignorable?: boolean, } & ({ "type": "permission/preset", "data": PermissionPreset } | { "type": "sandbox/mode", "data": SandboxMode } | { "type": "approval/policy", "data": ApprovalPolicy } | { "type": "agent/inbox/spliced", "data": Splice } | { "type": "turn/start", "data": TurnRef } | { "type": "turn/end", "data": TurnEnd } | { "type": "step/start", "data": StepRef } | { "type": "step/end", "data": StepRef } | { "type": "system/message", "data": SystemMessage } | { "type": "user/message", "data": Message } | { "type": "assistant/message", "data": AssistantMessage } | { "type": "assistant/attempt", "data": AssistantAttempt } | { "type": "tool/call", "data": ToolCall } | { "type": "tool/result", "data": ToolResult } | { "type": "session/title", "data": Title } | { "type": "session/end-seed", "data": EndSeed } | { "type": "approval/asked", "data": ApprovalAsked } | { "type": "approval/decided", "data": ApprovalDecided } | { "type": "job/registered", "data": Job } | { "type": "job/settled", "data": JobSettled } | { "type": "todo/write", "data": TodoWrite } | { "type": "subagent/catalog", "data": SubagentCatalog } | { "type": "subagent/descriptor", "data": SubagentDescriptor } | { "type": "workspace/changes", "data": WorkspaceChanges } | { "type": "command/run", "data": CommandRun } | { "type": "command/done", "data": CommandDone } | { "type": "compaction/start", "data": CompactionRef } | { "type": "compaction/summary", "data": CompactionSummary } | { "type": "compaction/end", "data": CompactionRef } | { "type": "queue/paused", "data": Actor } | { "type": "queue/resumed", "data": Actor } | { "type": "model/retry", "data": ModelRetry } | { "type": "model/chosen", "data": ModelChosen } | { "type": "model/context", "data": ModelContext } | { "type": "turn/recovered", "data": TurnRef } | { "type": "turn/cancelled", "data": Actor } | { "type": "tool/started", "data": ToolStarted } | { "type": "question/asked", "data": QuestionAsked } | { "type": "question/answered", "data": QuestionAnswered } | { "type": "job/stopping", "data": JobStopping } | { "type": "workspace/requested", "data": Repository } | { "type": "workspace/cloned", "data": WorkspaceCloned } | { "type": "workspace/clone-failed", "data": Notice } | { "type": "workspace/saved", "data": WorkspaceSaved } | { "type": "workspace/waiting", "data": Notice } | { "type": "compaction/requested", "data": CompactionRequested } | { "type": "compaction/failed", "data": Notice });
+ignorable?: boolean, } & ({ "type": "permission/preset", "data": PermissionPreset } | { "type": "sandbox/mode", "data": SandboxMode } | { "type": "approval/policy", "data": ApprovalPolicy } | { "type": "agent/inbox/spliced", "data": Splice } | { "type": "turn/start", "data": TurnRef } | { "type": "turn/end", "data": TurnEnd } | { "type": "step/start", "data": StepRef } | { "type": "step/end", "data": StepRef } | { "type": "system/message", "data": SystemMessage } | { "type": "user/message", "data": Message } | { "type": "assistant/message", "data": AssistantMessage } | { "type": "assistant/attempt", "data": AssistantAttempt } | { "type": "tool/call", "data": ToolCall } | { "type": "tool/result", "data": ToolResult } | { "type": "session/title", "data": Title } | { "type": "session/end-seed", "data": EndSeed } | { "type": "approval/asked", "data": ApprovalAsked } | { "type": "approval/decided", "data": ApprovalDecided } | { "type": "job/registered", "data": Job } | { "type": "job/settled", "data": JobSettled } | { "type": "todo/write", "data": TodoWrite } | { "type": "subagent/catalog", "data": SubagentCatalog } | { "type": "subagent/descriptor", "data": SubagentDescriptor } | { "type": "workspace/changes", "data": WorkspaceChanges } | { "type": "command/run", "data": CommandRun } | { "type": "command/done", "data": CommandDone } | { "type": "compaction/start", "data": CompactionRef } | { "type": "compaction/summary", "data": CompactionSummary } | { "type": "compaction/end", "data": CompactionRef } | { "type": "queue/paused", "data": Actor } | { "type": "queue/resumed", "data": Actor } | { "type": "model/retry", "data": ModelRetry } | { "type": "model/chosen", "data": ModelChosen } | { "type": "model/context", "data": ModelContext } | { "type": "turn/recovered", "data": TurnRef } | { "type": "turn/cancelled", "data": Actor } | { "type": "tool/started", "data": ToolStarted } | { "type": "question/asked", "data": QuestionAsked } | { "type": "question/answered", "data": QuestionAnswered } | { "type": "job/stopping", "data": JobStopping } | { "type": "workspace/requested", "data": Repository } | { "type": "workspace/cloned", "data": WorkspaceCloned } | { "type": "workspace/clone-failed", "data": Notice } | { "type": "workspace/saved", "data": WorkspaceSaved } | { "type": "workspace/waiting", "data": Notice } | { "type": "compaction/requested", "data": CompactionRequested } | { "type": "compaction/failed", "data": Notice } | { "type": "session/imported", "data": Imported });
 
 /**
  * Made by the server and never reused, so a stale reference can never reach another person's session.

@@ -17,6 +17,8 @@ pub struct Files {
     pub at_turn_start: Option<CheckpointId>,
     /// The clone failed since the newest turn began, so that turn does not try again.
     pub failed_this_turn: bool,
+    /// For an imported session, where its files were.
+    pub imported_from: Option<String>,
 }
 
 impl Projection for Files {
@@ -24,6 +26,10 @@ impl Projection for Files {
     const STATE_VERSION: u32 = 1;
 
     fn apply(&mut self, event: &Event) -> bool {
+        if let Body::Imported(imported) = &event.body {
+            *self = Self { imported_from: Some(imported.cwd.clone().unwrap_or_default()), ..Self::default() };
+            return true;
+        }
         let info = &mut self.info;
         let before = (info.status, info.version);
         match &event.body {

@@ -48,6 +48,7 @@ impl Projection for Outline {
                 return false;
             }
             (Body::WorkspaceChanges(_), Some(turn)) => turn.changed_files = true,
+            (Body::Imported(_), _) => self.turns.iter_mut().for_each(|turn| turn.changed_files = false),
             (Body::TurnEnd(_), Some(turn)) => turn.response = std::mem::take(&mut self.response),
             _ => return false,
         }

@@ -78,8 +78,9 @@ impl Projection for Pending {
                 self.questions.retain(|asked| Some(&asked.call_id) != result.message.tool_call_id.as_ref())
             }
             Body::TurnStart(_) => self.refused_hosts.clear(),
-            // An approval holds for its own session, not for a fork.
+            // An approval holds for its own session, not for a copy.
             Body::EndSeed(_) => self.allowed_hosts.clear(),
+            Body::Imported(_) => *self = Self { asked: self.asked, ..Self::default() },
             _ => {}
         }
         before != (self.approvals.len(), self.questions.len())

@@ -27,7 +27,7 @@ impl Projection for Speaker {
             Body::UserMessage(message) => self.user = author(&message.source).or(self.user),
             Body::CommandRun(command) if !self.in_turn => self.user = author(&command.source).or(self.user),
             // Copied history speaks for nobody.
-            Body::EndSeed(_) => *self = Self::default(),
+            Body::EndSeed(_) | Body::Imported(_) => *self = Self::default(),
             _ => {}
         }
         false

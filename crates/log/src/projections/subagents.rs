@@ -18,6 +18,10 @@ impl Projection for Subagents {
     const STATE_VERSION: u32 = 1;
 
     fn apply(&mut self, event: &Event) -> bool {
+        if let Body::Imported(imported) = &event.body {
+            self.0.retain_mut(|entry| imported.subagents.get(&entry.id).map(|id| entry.id = id.to_string()).is_some());
+            return true;
+        }
         let Body::SubagentCatalog(child) = &event.body else { return false };
         let child = child.clone();
         self.0.drain(..self.0.len().saturating_sub(KEPT - 1));

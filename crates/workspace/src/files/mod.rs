@@ -86,11 +86,15 @@ impl Files {
 
     /// Writes in place, so that the file keeps its mode and its links. Missing directories are made.
     pub fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
-        let missing: Vec<_> = path.ancestors().skip(1).take_while(|parent| !self.dir.exists(or_here(parent))).collect();
-        missing.into_iter().rev().try_for_each(|parent| self.make_directory(parent))?;
+        self.make_parents(path)?;
         let file = regular(self.create(path, false)?)?;
         file.write_all_at(bytes, 0)?;
         file.set_len(bytes.len() as u64)
+    }
+
+    pub(crate) fn make_parents(&self, path: &Path) -> io::Result<()> {
+        let missing: Vec<_> = path.ancestors().skip(1).take_while(|parent| !self.dir.exists(or_here(parent))).collect();
+        missing.into_iter().rev().try_for_each(|parent| self.make_directory(parent))
     }
 
     pub(crate) fn create(&self, path: &Path, new: bool) -> io::Result<File> {

@@ -192,7 +192,7 @@ impl Channel {
         for Joiner { access, sink, wants, .. } in self.marking.take().into_iter().flatten() {
             match wants {
                 Wants::Log { extent, live } => readers.push((access, sink, extent, live)),
-                Wants::State => viewers.push((access.principal().identity.clone(), sink)),
+                Wants::State { present } => viewers.push((present.then(|| access.principal().identity.clone()), sink)),
             }
         }
         if !viewers.is_empty() {

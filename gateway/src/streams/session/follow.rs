@@ -109,7 +109,7 @@ impl Followers {
         for group in self.groups.extract_if(.., |group| group.id == id) {
             for sink in group.sinks {
                 match &snapshot {
-                    Ok(snapshot) => sink.send([snapshot]),
+                    Ok(snapshot) => sink.show(snapshot),
                     Err(error) => sink.fail(error),
                 }
                 let tab = Tab { sink, live: group.live, views: group.extent.views == Some(true) };

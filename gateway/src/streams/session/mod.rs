@@ -22,8 +22,14 @@ pub struct Joiner {
 }
 
 pub enum Wants {
-    Log { extent: Extent, live: bool },
-    State,
+    Log {
+        extent: Extent,
+        live: bool,
+    },
+    /// `present` is false for a watcher that stands for no person looking at the session.
+    State {
+        present: bool,
+    },
 }
 
 impl Joiner {

@@ -19,7 +19,7 @@ struct Value {
 
 struct Tab {
     sink: Sink,
-    viewer: Arc<Identity>,
+    viewer: Option<Arc<Identity>>,
     /// The presence frame that it has.
     presence: Bytes,
 }
@@ -56,7 +56,7 @@ impl States {
         &mut self,
         session_id: SessionId,
         last_seq: Seq,
-        joiners: Vec<(Arc<Identity>, Sink)>,
+        joiners: Vec<(Option<Arc<Identity>>, Sink)>,
         others: &Presence,
     ) {
         let earlier = self.tabs.len();
@@ -82,8 +82,12 @@ impl States {
     }
 
     fn viewers(&self) -> Vec<grpc::Viewer> {
-        let users =
-            presence::tally(self.tabs.iter().map(|tab| (tab.viewer.member.user, tab.viewer.author.name.as_str(), 1)));
+        let users = presence::tally(
+            self.tabs
+                .iter()
+                .flat_map(|tab| &tab.viewer)
+                .map(|viewer| (viewer.member.user, viewer.author.name.as_str(), 1)),
+        );
         users.map(|user| grpc::Viewer { user: Some(user.id.0.into()), name: user.name, tabs: user.tabs }).collect()
     }
 

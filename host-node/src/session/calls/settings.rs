@@ -23,8 +23,11 @@ impl Session {
     }
 
     /// A fork starts with its source's conversation, and with none of what waited or ran there.
-    pub(in crate::session) fn begin_fork(&mut self) {
+    pub(in crate::session) fn begin_fork(&mut self, cuts_import: bool) {
         self.stage(Body::EndSeed(EndSeed { inherited: Some(true) }));
+        if cuts_import {
+            self.stage(Body::Imported(Imported::default()));
+        }
         self.settle_lost_jobs("it belongs to the session that this was forked from", false);
         self.withdraw_approvals(|_| true);
         self.abandon_compaction("the session was forked");

@@ -271,13 +271,7 @@ impl Session {
         let text = if text.trim().is_empty() { "(no output)".to_owned() } else { text };
         let message = Message::new(Role::Tool, vec![Block::Text { text }], source);
         let message = Message { tool_call_id: Some(tool.id), is_error: Some(error.is_some()), ..message };
-        let result = ToolResult {
-            turn,
-            step,
-            message,
-            meta,
-            error: error.map(|code| ToolError { name: None, code: code.to_owned() }),
-        };
+        let result = ToolResult { turn, step, message, meta, error: error.map(ToolError::new) };
         let view = remuda_tools::result_view(&tool.name, &tool.arguments, &result);
         self.stage_with(Body::ToolResult(result), |event| event.source_event_seqs = Some(vec![seq]));
         self.staged.show_last(&view);
