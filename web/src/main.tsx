@@ -1,12 +1,13 @@
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
-import { Client } from "./runtime/client";
+import { Client, SIGNED_IN_KEY } from "./runtime/client";
 import { registerBuiltInProviders } from "./runtime/model/providers";
 import { Shelf } from "./runtime/shelf";
 import { browserNetwork } from "./runtime/transport/network";
 import { App } from "./ui/App";
 import { registerBuiltInRenderers } from "./ui/nodes";
 import { loadPreferences } from "./ui/preferences";
+import { startAfresh } from "./ui/route";
 import { registry, resources } from "./ui/slots";
 import "./ui/styles/index.css";
 
@@ -16,12 +17,17 @@ registerBuiltInRenderers();
 registerBuiltInProviders(resources);
 
 const client = new Client(browserNetwork, registry, shelf);
+client.access.subscribe(() => {
+  const access = client.access.get();
+  if (access.phase === "replaced") startAfresh(access.keepSession);
+});
 client.connect();
 // A socket can look open long after its network has gone.
 for (const change of ["online", "offline"]) addEventListener(change, () => client.connect());
-// The sign-in link may have been opened in another tab.
-addEventListener("focus", () => {
-  if (client.access.get().phase === "signed-out") client.connect();
+// All tabs have one cookie, and any of them may change it.
+addEventListener("focus", () => void client.identify());
+addEventListener("storage", ({ key }) => {
+  if (key?.endsWith(`/${SIGNED_IN_KEY}`)) void client.identify();
 });
 
 createRoot(document.getElementById("root") as HTMLElement).render(

@@ -9,6 +9,7 @@ export class CallError extends Error {
   constructor(
     readonly code: CallErrorCode,
     message: string,
+    readonly details: Record<string, unknown> = {},
   ) {
     super(message);
   }

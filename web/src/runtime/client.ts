@@ -2,9 +2,12 @@ import type { Me } from "../generated/protocol";
 import { CallError } from "./call-error";
 import type { Registry } from "./conversation/registry";
 import { Drafts } from "./model/drafts";
+import { Identity } from "./model/identity";
+import { Importer } from "./model/importer";
 import { Outbox } from "./model/outbox";
 import { SessionManager } from "./model/session-manager";
 import { Settings } from "./model/settings";
+import { Team } from "./model/team";
 import type { PluginSource } from "./plugins";
 import type { Shelf } from "./shelf";
 import { type Readable, Store } from "./store";
@@ -17,38 +20,54 @@ import { Rpc } from "./transport/rpc";
 /** Everything that belongs to the person who is signed in. */
 export interface Account {
   me: Me;
+  identity: Identity;
   sessions: SessionManager;
   drafts: Drafts;
   outbox: Outbox;
+  importer: Importer;
   settings: Settings;
+  team: Team;
   plugins: PluginSource;
   connection: Readable<ConnectionStatus>;
 }
 
 export type Access =
-  | { phase: "loading" | "signed-out" }
+  | { phase: "loading" }
+  /** `signIn` is the way to the identity provider, if there is one. */
+  | { phase: "signed-out"; signIn: string | undefined }
   | { phase: "unreachable"; error: CallError }
+  /** The page has served one account, and there is another now. Only a new page is sure to hold nothing of the first. */
+  | { phase: "replaced"; keepSession: boolean }
   | { phase: "ready"; account: Account };
+
+/** Under this key a tab tells the others who is signed in. */
+export const SIGNED_IN_KEY = "signed-in";
+
+const seatOf = (me: Me) => `${me.user.id}/${encodeURIComponent(me.tenant)}`;
 
 /** The root of the client model. */
 export class Client {
   readonly access = new Store<Access>({ phase: "loading" });
   private readonly rpc: Rpc;
   private readonly connection: Connection;
+  /** Drafts and unsent prompts, by person and tenant. */
+  private readonly unsent: Shelf;
   private timer: ReturnType<typeof setTimeout> | undefined;
   private failures = 0;
+  private served = false;
+  /** How many searches for a linked session may be moving the sign-in to its tenant. */
+  private seeking = 0;
 
   constructor(
     private readonly network: Network,
     private readonly registry: Registry,
     private readonly shelf: Shelf,
   ) {
-    this.rpc = new Rpc(network, () => this.signOut());
-    // The answer does not matter: a 401 signs the page out, and any other failure is already shown as offline.
-    this.connection = new Connection(network, () => void this.rpc.call("user/me", {}, 1).catch(() => undefined));
+    this.unsent = shelf.within("people");
+    this.rpc = new Rpc(network, (error) => this.signedOut(error));
+    this.connection = new Connection(network, () => void this.identify());
     this.connection.status.subscribe(() => {
-      const access = this.access.get();
-      if (access.phase === "ready" && this.connection.status.get() === "online") access.account.outbox.retry();
+      if (this.connection.status.get() === "online") void this.resume();
     });
   }
 
@@ -58,35 +77,78 @@ export class Client {
     else void this.identify();
   }
 
-  private async identify(): Promise<void> {
+  /** Asks whose the cookie is, and says whether an answer came. Another tab may have signed out, signed in or switched the tenant. */
+  async identify(): Promise<boolean> {
     try {
-      const me = await this.rpc.call("user/me", {}, 1);
-      if (this.access.get().phase !== "ready") this.signIn(me);
+      this.identified(await this.rpc.call("user/me", {}, 1));
+      return true;
     } catch (cause) {
       const error = CallError.from(cause);
-      if (error.code === "gateway/unauthenticated" || this.access.get().phase === "ready") return;
-      this.access.set({ phase: "unreachable", error });
+      const { phase } = this.access.get();
+      // A socket that is offline shows that itself, and asks again when it is back.
+      const offline = phase === "ready" && this.connection.status.get() !== "online";
+      if (error.code === "gateway/unauthenticated" || phase === "replaced" || offline) return false;
+      if (phase !== "ready") this.access.set({ phase: "unreachable", error });
       clearTimeout(this.timer);
-      this.timer = setTimeout(() => void this.identify(), backoff(this.failures++));
+      this.timer = setTimeout(() => void this.resume(), backoff(this.failures++));
+      return false;
+    }
+  }
+
+  /** A new socket may be somebody else's, so what waits is sent only once that is ruled out. */
+  private async resume(): Promise<void> {
+    const access = (await this.identify()) ? this.access.get() : undefined;
+    if (access?.phase === "ready") access.account.outbox.retry();
+  }
+
+  private identified(me: Me): void {
+    this.failures = 0;
+    const access = this.access.get();
+    if (access.phase === "replaced") return;
+    if (access.phase === "ready" && seatOf(access.account.me) === seatOf(me)) {
+      if (JSON.stringify(me) !== JSON.stringify(access.account.me)) this.access.set({ phase: "ready", account: { ...access.account, me } });
+    } else if (this.served) {
+      this.connection.reset();
+      // The address of a session in the tenant that was left would switch every tab back.
+      this.access.set({ phase: "replaced", keepSession: access.phase !== "ready" || this.seeking > 0 });
+    } else {
+      this.signIn(me);
     }
   }
 
   private signIn(me: Me): void {
     clearTimeout(this.timer);
+    this.served = true;
     const { rpc, connection, network } = this;
     const remote: Remote = { call: rpc.call.bind(rpc), upload: rpc.upload.bind(rpc), watch: connection.watch.bind(connection) };
     const plugins: PluginSource = { list: async () => (await rpc.call("plugins/list", {})).plugins, load: (url) => network.importModule(url) };
     // Two people may share a browser, and neither may see or send the other's text.
-    const shelf = this.shelf.within(`${me.tenant}/${me.user.id}`);
+    this.unsent.clear((key) => !key.startsWith(`${me.user.id}/`));
+    this.shelf.set(SIGNED_IN_KEY, seatOf(me));
+    const shelf = this.unsent.within(seatOf(me));
     const sessions = new SessionManager(remote, this.registry);
-    const [drafts, outbox] = [new Drafts(shelf.within("draft")), new Outbox(remote, shelf.within("unsent"))];
     sessions.list.watch();
-    this.access.set({ phase: "ready", account: { me, sessions, drafts, outbox, settings: new Settings(remote), plugins, connection: connection.status } });
+    const account: Account = {
+      me,
+      identity: new Identity(remote, { refresh: () => this.identify(), seeking: (change) => (this.seeking += change) }),
+      sessions,
+      drafts: new Drafts(shelf.within("draft")),
+      outbox: new Outbox(remote, shelf.within("unsent")),
+      importer: new Importer(remote),
+      settings: new Settings(remote),
+      team: new Team(remote),
+      plugins,
+      connection: connection.status,
+    };
+    this.access.set({ phase: "ready", account });
     this.connection.connect();
   }
 
-  private signOut(): void {
+  private signedOut({ details: { signIn } }: CallError): void {
+    if (this.access.get().phase === "replaced") return;
     this.connection.reset();
-    this.access.set({ phase: "signed-out" });
+    this.unsent.clear();
+    this.shelf.set(SIGNED_IN_KEY, "");
+    this.access.set({ phase: "signed-out", signIn: typeof signIn === "string" ? signIn : undefined });
   }
 }

@@ -23,6 +23,10 @@ export class Shelf {
     return (all ?? []).filter((key) => key.startsWith(this.prefix)).map((key) => key.slice(this.prefix.length));
   }
 
+  clear(chosen: (key: string) => boolean = () => true): void {
+    for (const key of this.keys().filter(chosen)) this.set(key, "");
+  }
+
   private attempt<T>(use: (storage: Storage) => T): T | undefined {
     try {
       return use(this.storage());

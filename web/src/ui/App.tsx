@@ -1,8 +1,9 @@
 import type { Client } from "../runtime/client";
-import { Loading, Phrase, Placard } from "./controls";
+import { Loading, Placard } from "./controls";
 import { explain } from "./failures";
 import { AccountContext, useStore, useText } from "./hooks";
 import { Shell } from "./Shell";
+import { SignedOut } from "./SignedOut";
 
 export function App({ client }: { client: Client }) {
   const t = useText();
@@ -16,14 +17,8 @@ export function App({ client }: { client: Client }) {
   }
   return (
     <main className="gate">
-      {access.phase === "loading" && <Loading label={t("loading")} />}
-      {access.phase === "signed-out" && (
-        <Placard title={t("signedOut")}>
-          <p>
-            <Phrase text={t("signInHow")} />
-          </p>
-        </Placard>
-      )}
+      {(access.phase === "loading" || access.phase === "replaced") && <Loading label={t("loading")} />}
+      {access.phase === "signed-out" && <SignedOut signIn={access.signIn} />}
       {access.phase === "unreachable" && (
         <Placard title={t("unreachable")}>
           <p>

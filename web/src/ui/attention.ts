@@ -2,7 +2,7 @@ import { useEffect, useRef, useSyncExternalStore } from "react";
 import type { Session } from "../runtime/model/session";
 import { useAccount, useOptionalStore, useStore, useText } from "./hooks";
 import { navigate } from "./route";
-import { titleOf } from "./sidebar/rows";
+import { needsMe, titleOf } from "./sidebar/rows";
 
 function onVisibility(listener: () => void): () => void {
   document.addEventListener("visibilitychange", listener);
@@ -19,7 +19,7 @@ export function useAttention(session: Session | undefined): void {
   const { rows } = useStore(useAccount().sessions.list.state);
   const title = useOptionalStore(session?.projections.value("title"));
   const hidden = useSyncExternalStore(onVisibility, () => document.hidden);
-  const count = hidden ? rows.filter((row) => row.waiting).length : 0;
+  const count = hidden ? rows.filter(needsMe).length : 0;
   const told = useRef(new Map<string, Notification | undefined>());
 
   // Plain HTTP has no notifications, so the title is the sign that always works.
@@ -28,7 +28,7 @@ export function useAttention(session: Session | undefined): void {
   }, [title, count]);
 
   useEffect(() => {
-    const waiting = new Map(rows.filter((row) => row.waiting).map((row) => [row.sessionId, row]));
+    const waiting = new Map(rows.filter(needsMe).map((row) => [row.sessionId, row]));
     for (const [id, notification] of told.current) {
       if (waiting.has(id)) continue;
       notification?.close();

@@ -26,6 +26,8 @@ export function complain(message: string): void {
 export function explain(error: CallError, t: Translate): string {
   if (error.code === "network") return t("noAnswer");
   if (error.code === "file-lost") return t("fileLost", { name: error.message });
+  if (error.code === "tenant/budget-exceeded") return t("budgetExceeded");
+  if (error.code === "gateway/rate-limited") return t("rateLimited");
   if (error.code === "interaction/settled") return t("settled");
   return error.code === "session/queue-item-not-found" ? t("itemGone") : error.message;
 }

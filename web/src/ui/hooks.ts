@@ -1,6 +1,7 @@
 import { createContext, type Context, use, useMemo, useSyncExternalStore } from "react";
-import type { ContextPressure, ModelSelection, OutlineTurn, Permissions, SessionStats, SubagentEntry, Todo, TokenUsage, WorkspaceInfo } from "../generated/protocol";
+import type { ContextPressure, ModelSelection, OutlineTurn, Permissions, SessionRole, SessionStats, SubagentEntry, Todo, TokenUsage, WorkspaceInfo } from "../generated/protocol";
 import type { Account } from "../runtime/client";
+import { reaches } from "../runtime/model/roles";
 import type { Session } from "../runtime/model/session";
 import { type Readable, select } from "../runtime/store";
 import { preferences } from "./preferences";
@@ -61,6 +62,11 @@ export function useRunning(session: Session | undefined): boolean {
   const { list } = useAccount().sessions;
   const listed = useSyncExternalStore(list.state.subscribe, () => (session && list.row(session.id)?.running) ?? false);
   return useOptionalStore(session?.window.turnOpen) ?? listed;
+}
+
+/** Whether the person has this role or a higher one. Until that is known it holds, so that an owner's controls do not flicker. */
+export function useMay(needed: SessionRole): boolean {
+  return reaches(useOptionalStore(use(SessionContext)?.role) ?? "owner", needed);
 }
 
 export function useText(): Translate {

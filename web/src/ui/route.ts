@@ -5,17 +5,18 @@ export interface Route {
   session: Recipient;
   /** The event to scroll to. */
   at?: number;
-  settings?: boolean;
+  /** The screen of the settings, which is empty for the first. */
+  settings?: string;
 }
 
-export const SETTINGS_HREF = "#/settings";
+export const settingsHref = (screen = "") => `#/settings${screen && `/${screen}`}`;
 
 const listeners = new Listeners();
 let last: { hash: string; route: Route } | undefined;
 
 function parse(hash: string): Route {
   const [, id, at] = /^#\/s\/([^/]+)(?:\/(\d+))?/.exec(hash) ?? [];
-  if (id === undefined) return { session: null, settings: hash === SETTINGS_HREF };
+  if (id === undefined) return { session: null, settings: /^#\/settings\/?([\w-]*)$/.exec(hash)?.[1] };
   try {
     return { session: decodeURIComponent(id), at: at === undefined ? undefined : Number(at) };
   } catch {
@@ -43,4 +44,14 @@ export function hrefOf(to: Recipient, at?: number): string {
 export function navigate(to: Recipient): void {
   location.hash = hrefOf(to);
   listeners.call();
+}
+
+/** Makes an address that is relative to the page fit to be passed on. */
+export function absolute(relative: string): string {
+  return new URL(relative, location.origin + location.pathname).href;
+}
+
+export function startAfresh(keepSession: boolean): void {
+  if (!keepSession && route.get().session !== null) history.replaceState(null, "", hrefOf(null));
+  location.reload();
 }

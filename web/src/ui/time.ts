@@ -5,6 +5,7 @@ import { LOCALES, preferences } from "./preferences";
 const formats = (locale: string) => ({
   clock: new Intl.DateTimeFormat(locale, { timeStyle: "short" }),
   day: new Intl.DateTimeFormat(locale, { month: "short", day: "numeric" }),
+  date: new Intl.DateTimeFormat(locale, { dateStyle: "medium" }),
   full: new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" }),
 });
 const FORMATS = { en: formats(LOCALES.en), zh: formats(LOCALES.zh) };
@@ -27,7 +28,11 @@ export function useNow(ticking: boolean | ((now: number) => boolean)): number {
   return now;
 }
 
+export function useFormats() {
+  return FORMATS[useStore(preferences).language];
+}
+
 /** The attributes of a `time` element: the hour for today, and otherwise the day. */
 export function useTime(time: number) {
-  return format(time, FORMATS[useStore(preferences).language]);
+  return format(time, useFormats());
 }

@@ -7,7 +7,7 @@ import { RESIDENT_SESSIONS, SessionManager } from "./session-manager";
 
 function row(sessionId: string, updatedAt: number, version = 1): Row {
   const projections = { kind: "cached", asOfSeq: 0, values: { title: `${sessionId}${version}` } };
-  return { sessionId, updatedAt, version, agentAvailable: true, running: false, waiting: false, blank: false, pinned: false, archived: false, projections };
+  return { sessionId, updatedAt, version, agentAvailable: true, running: false, waiting: false, blank: false, pinned: false, archived: false, role: "owner", shared: false, projections };
 }
 
 function listing() {

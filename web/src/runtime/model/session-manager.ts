@@ -1,4 +1,4 @@
-import type { Found } from "../../generated/protocol";
+import type { Found, Row, SessionRole, Shares, Subject } from "../../generated/protocol";
 import type { Registry } from "../conversation/registry";
 import type { Scheduler } from "../notifier";
 import type { Remote } from "../transport/remote";
@@ -20,7 +20,7 @@ export class SessionManager {
     private readonly registry: Registry,
     private readonly scheduler?: Scheduler,
   ) {
-    this.list = new SessionList(remote, (row) => this.resident.get(row.sessionId)?.projections.applyCached(row.projections.values));
+    this.list = new SessionList(remote, (row) => this.listed(row));
     this.archive = new SessionList(remote, () => undefined, true);
     registry.subscribe(() => {
       for (const session of this.resident.values()) {
@@ -58,9 +58,35 @@ export class SessionManager {
     this.resident.delete(sessionId);
   }
 
+  shares(sessionId: string): Promise<Shares> {
+    return this.remote.call("session/shares", { sessionId });
+  }
+
+  /** A role of `null` revokes. */
+  async share(sessionId: string, subject: Subject, role: SessionRole | null): Promise<void> {
+    await this.remote.call("session/share", { sessionId, subject, role });
+  }
+
+  /** A row brings the role, and each change of it. Only for a session that no loaded page lists is there a need to ask. */
+  async learnRole(session: Session): Promise<void> {
+    if (this.list.row(session.id)) return;
+    const shares = await this.shares(session.id).catch(() => undefined);
+    if (shares && !this.list.row(session.id)) session.role.set(shares.role);
+  }
+
+  private listed(row: Row): void {
+    const session = this.resident.get(row.sessionId);
+    if (!session) return;
+    session.projections.applyCached(row.projections.values);
+    session.role.set(row.role);
+    // It has been shared since.
+    if (["not-found", "lost"].includes(session.status.get().phase)) session.reload();
+  }
+
   private build(id: string): Session {
     const session = new Session(id, this.remote, this.registry, this.scheduler);
     session.projections.applyCached(this.list.row(id)?.projections.values ?? {});
+    session.role.set(this.list.row(id)?.role);
     return session;
   }
 }

@@ -129,9 +129,9 @@ test("an older queue frame loses to a newer one", () => {
   expect(session.queue.get().paused).toBe(true);
 });
 
-test("streams close when the session is released or not found", () => {
+test("streams close when the session is released or lost", () => {
   const [released, missing] = [open([]), open([])];
   released.release();
   missing.remote.stream("session/follow").failed(new CallError("session/not-found", ""));
-  expect([released.remote.watchers.size, missing.remote.watchers.size, missing.session.status.get().phase]).toEqual([0, 0, "not-found"]);
+  expect([released.remote.watchers.size, missing.remote.watchers.size, missing.session.status.get().phase]).toEqual([0, 0, "lost"]);
 });

@@ -1,4 +1,4 @@
-import type { Address, FollowItem, JobRow, PendingApproval, PendingQuestion, PresentUser, QueueAction, QueueEntry, StateItem } from "../../generated/protocol";
+import type { Address, FollowItem, JobRow, PendingApproval, PendingQuestion, PresentUser, QueueAction, QueueEntry, SessionRole, StateItem } from "../../generated/protocol";
 import type { CallError } from "../call-error";
 import { Assembler, type DefinitionError } from "../conversation/assembler";
 import type { Registry } from "../conversation/registry";
@@ -14,7 +14,8 @@ import { Workspace } from "./workspace";
 export const PAGE_MESSAGES = 50;
 export const JUMP_MESSAGES = 200;
 
-export type SessionStatus = { phase: "loading" | "ready" | "not-found" } | { phase: "failed"; error: CallError };
+/** `lost`: it was open here, and then it was deleted or its share was revoked. */
+export type SessionStatus = { phase: "loading" | "ready" | "not-found" | "lost" } | { phase: "failed"; error: CallError };
 
 export interface Queue {
   seq: number;
@@ -36,6 +37,8 @@ export class Session {
   readonly pending = new Store<Pending>({ seq: -Infinity, approvals: [], questions: [] });
   readonly jobs = new Store<{ seq: number; jobs: readonly JobRow[] }>({ seq: -Infinity, jobs: [] });
   readonly presence = new Store<readonly PresentUser[]>([]);
+  /** The person's own, once it is known. */
+  readonly role = new Store<SessionRole | undefined>(undefined);
   /** The last error of a definition. The rest of the transcript is unharmed. */
   readonly fault = new Store<DefinitionError | undefined>(undefined);
   readonly projections = new ProjectionStore();
@@ -171,6 +174,7 @@ export class Session {
     // The connection opens the stream again by itself, and until then what is loaded is still worth reading.
     if (error.passing) return;
     this.unwatch();
-    this.status.set(error.code === "session/not-found" ? { phase: "not-found" } : { phase: "failed", error });
+    const missing = this.status.get().phase === "ready" || this.status.get().phase === "lost" ? "lost" : "not-found";
+    this.status.set(error.code === "session/not-found" ? { phase: missing } : { phase: "failed", error });
   }
 }

@@ -13,6 +13,11 @@ export class Settings {
 
   readonly allowedHosts = async (): Promise<string[]> => (await this.remote.call("tenant/allowedHosts", {})).hosts;
 
+  /** The tenant's providers or its default have changed. */
+  forgetModels(): void {
+    this.catalog = undefined;
+  }
+
   async setGitCredential(credential: SetGitCredential): Promise<void> {
     await this.remote.call("gitCredentials/set", credential);
   }

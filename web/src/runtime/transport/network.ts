@@ -17,7 +17,7 @@ export interface Response {
 /** All that the page asks of the network. Paths are relative to the page. */
 export interface Network {
   post(path: string, body: string): Promise<Response>;
-  upload(method: "POST" | "PUT", path: string, body: Blob): Promise<Response>;
+  upload(method: "POST" | "PUT", path: string, body: Blob, progress?: (fraction: number) => void): Promise<Response>;
   importModule(path: string): Promise<unknown>;
   connect(path: string, events: SocketEvents): Socket;
 }
@@ -31,11 +31,16 @@ export const browserNetwork: Network = {
     return { status: response.status, text: await response.text() };
   },
 
-  // No time limit: a large file on a slow line takes as long as it takes.
-  async upload(method, path, body) {
-    const response = await fetch(path, { method, body });
-    return { status: response.status, text: await response.text() };
-  },
+  // No time limit: a large file on a slow line takes as long as it takes. `fetch` could not report progress.
+  upload: (method, path, body, progress) =>
+    new Promise((resolve, reject) => {
+      const request = new XMLHttpRequest();
+      request.upload.onprogress = ({ loaded, total }) => progress?.(total > 0 ? loaded / total : 0);
+      request.onload = () => resolve({ status: request.status, text: request.responseText });
+      request.onerror = request.onabort = () => reject(new Error("the upload broke off"));
+      request.open(method, path);
+      request.send(body);
+    }),
 
   importModule: (path) => import(/* @vite-ignore */ new URL(path, location.href).href),
 

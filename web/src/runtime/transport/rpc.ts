@@ -15,7 +15,7 @@ const TRIES = 4;
 export class Rpc {
   constructor(
     private readonly network: Pick<Network, "post" | "upload">,
-    private readonly onSignedOut: () => void,
+    private readonly onSignedOut: (error: CallError) => void,
   ) {}
 
   /** Every try has the same `rpcId`, so a call whose answer was lost takes effect once. */
@@ -28,7 +28,7 @@ export class Rpc {
         return (await this.post(method, body)) as Calls[M]["output"];
       } catch (error) {
         const { code } = CallError.from(error);
-        if (code === "gateway/unauthenticated") this.onSignedOut();
+        if (code === "gateway/unauthenticated") this.onSignedOut(CallError.from(error));
         if ((code !== "network" && code !== "gateway/unavailable") || failures + 1 >= tries) throw error;
         await new Promise((resolve) => setTimeout(resolve, backoff(failures)));
       }
@@ -36,11 +36,12 @@ export class Rpc {
   }
 
   /** Sends a file to one of the plain routes, which answer without an envelope. */
-  async upload(method: "POST" | "PUT", path: string, body: Blob): Promise<unknown> {
-    const { status, text } = await answered(this.network.upload(method, path, body));
-    if (status === 401) this.onSignedOut();
-    if (status >= 300) throw refusal(status, parse(text)?.error);
-    return parse(text);
+  async upload(method: "POST" | "PUT", path: string, body: Blob, progress?: (fraction: number) => void): Promise<unknown> {
+    const { status, text } = await answered(this.network.upload(method, path, body, progress));
+    if (status < 300) return parse(text);
+    const error = refusal(status, parse(text)?.error);
+    if (status === 401) this.onSignedOut(error);
+    throw error;
   }
 
   private async post(method: string, body: string): Promise<unknown> {
@@ -58,7 +59,7 @@ function answered(response: Promise<Response>): Promise<Response> {
 }
 
 function refusal(status: number, error: RemoteError | undefined): CallError {
-  if (error?.code) return new CallError(error.code, error.message);
+  if (error?.code) return new CallError(error.code, error.message, error.details);
   // No error of ours: a proxy answered in the gateway's place.
   const code = status === 401 ? "gateway/unauthenticated" : status >= 400 && status < 500 ? "gateway/input-invalid" : "network";
   return new CallError(code, `HTTP ${status}`);

@@ -19,15 +19,16 @@ export function useAttach(to: Recipient): (files: File[]) => void {
   };
 }
 
-/** Takes files dropped anywhere on the page, where the browser would leave the page to show them. */
+/** Takes the files that are dropped anywhere on the page, unless they are being imported. */
 export function DropZone({ attach }: { attach: (files: File[]) => void }) {
   const t = useText();
   const [over, setOver] = useState(false);
   const handle = useEffectEvent((event: DragEvent) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
+    const imported = event.defaultPrevented;
     event.preventDefault();
-    setOver(event.type === "dragover" || (event.type === "dragleave" && event.relatedTarget !== null));
-    if (event.type === "drop") attach([...event.dataTransfer.files]);
+    setOver(!imported && (event.type === "dragover" || (event.type === "dragleave" && event.relatedTarget !== null)));
+    if (event.type === "drop" && !imported) attach([...event.dataTransfer.files]);
   });
   useEffect(() => {
     const listening = new AbortController();

@@ -1,8 +1,9 @@
 import { Cpu, type LucideIcon, Shield } from "lucide-react";
 import type { ModelRef, Permission } from "../../generated/protocol";
+import { loosens } from "../../runtime/model/roles";
 import { useLoad } from "../controls/load";
 import { attempt } from "../failures";
-import { useAccount, useProjection, useSession, useText } from "../hooks";
+import { useAccount, useMay, useProjection, useSession, useText } from "../hooks";
 import { openPanel } from "../panels/state";
 import type { Translate } from "../strings";
 
@@ -18,11 +19,12 @@ interface PickerProps {
   label: string;
   value: string;
   options: Map<string, string>;
+  barred?: (value: string) => boolean;
   pick: (value: string) => void;
 }
 
 /** The browser's own list, laid unseen over a label that is only as wide as the choice. */
-function Picker({ icon: Icon, label, value, options, pick }: PickerProps) {
+function Picker({ icon: Icon, label, value, options, barred, pick }: PickerProps) {
   return (
     <span className="picker" title={label}>
       <Icon aria-hidden />
@@ -31,7 +33,7 @@ function Picker({ icon: Icon, label, value, options, pick }: PickerProps) {
       </span>
       <select aria-label={label} value={value} onChange={(event) => pick(event.target.value)}>
         {[...options].map(([key, name]) => (
-          <option key={key} value={key}>
+          <option key={key} value={key} disabled={barred?.(key)}>
             {name}
           </option>
         ))}
@@ -43,7 +45,9 @@ function Picker({ icon: Icon, label, value, options, pick }: PickerProps) {
 export function PermissionPicker({ value, pick }: { value: Permission; pick: (permission: Permission) => void }) {
   const t = useText();
   const options = new Map([...Object.keys(PERMISSIONS), value].map((key) => [key, permissionName(key, t)]));
-  return <Picker icon={Shield} label={t("permission")} value={value} options={options} pick={(key) => pick(key as Permission)} />;
+  const mayLoosen = useMay("approver");
+  const barred = (key: string) => !mayLoosen && loosens(value, key as Permission);
+  return <Picker icon={Shield} label={t("permission")} value={value} options={options} barred={barred} pick={(key) => pick(key as Permission)} />;
 }
 
 export function ModelPicker({ value, pick }: { value: ModelRef | null | undefined; pick: (model: ModelRef) => void }) {

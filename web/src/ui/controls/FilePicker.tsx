@@ -2,7 +2,7 @@ import type { LucideIcon } from "lucide-react";
 import { useRef } from "react";
 import { IconButton } from ".";
 
-export function FilePicker({ icon, label, picked }: { icon: LucideIcon; label: string; picked: (files: File[]) => void }) {
+export function FilePicker({ icon, label, accept, picked }: { icon: LucideIcon; label: string; accept?: string; picked: (files: File[]) => void }) {
   const input = useRef<HTMLInputElement>(null);
   return (
     <>
@@ -10,6 +10,7 @@ export function FilePicker({ icon, label, picked }: { icon: LucideIcon; label: s
       <input
         ref={input}
         type="file"
+        accept={accept}
         multiple
         hidden
         onChange={({ target }) => {

@@ -6,7 +6,7 @@ import { tool, type ToolData } from "../../runtime/nodes/tool";
 import { CallView } from "../cards/CallView";
 import { Loading } from "../controls";
 import { attempt } from "../failures";
-import { useSession, useStore, useText } from "../hooks";
+import { useAccount, useMay, useSession, useStore, useText } from "../hooks";
 import { offerMessageBox } from "../keys";
 
 /** The running call with this id. It is in the newest step, but a page of huge events may have ended before it. */
@@ -29,6 +29,9 @@ export function ApprovalRequest({ approval: { approvalId, callId, toolName, reas
   const t = useText();
   const session = useSession();
   const call = useCall(session, callId);
+  const mayDecide = useMay("approver");
+  const { me } = useAccount();
+  const foreign = subject?.kind === "push" && (subject.credentialOf ?? me.user.id) !== me.user.id;
   const [sent, setSent] = useState(false);
   const decide = async (outcome: "allowed-once" | "rejected") => {
     setSent(true);
@@ -48,13 +51,14 @@ export function ApprovalRequest({ approval: { approvalId, callId, toolName, reas
       <div className="card subject" tabIndex={0}>
         {call ? <CallView tool={call} /> : <Loading label={t("loading")} />}
       </div>
-      <div className="buttons">
+      {(foreign || !mayDecide) && <p className="reason">{t(foreign ? "foreignCredential" : "approverDecides")}</p>}
+      <div className="buttons" hidden={!mayDecide}>
         {others > 0 && <small className="spacer">{t("morePending", { count: others })}</small>}
         <button className="button" disabled={sent} onClick={() => void decide("rejected")}>
           {t("reject")}
         </button>
         {/* Nobody allows what they cannot see. The second click of a double click would fall on the next request. */}
-        <button className="button primary" disabled={sent || !(call ?? subject)} onClick={({ detail }) => detail < 2 && void decide("allowed-once")}>
+        <button className="button primary" disabled={sent || foreign || !(call ?? subject)} onClick={({ detail }) => detail < 2 && void decide("allowed-once")}>
           {t(subject?.kind === "host" ? "allowForSession" : "allow")}
         </button>
       </div>

@@ -2,7 +2,8 @@ import { Bot } from "lucide-react";
 import type { Session } from "../../runtime/model/session";
 import { Composer } from "../composer/Composer";
 import { FailureNotice } from "../failures";
-import { useAccount, useSession, useStore, useText } from "../hooks";
+import { useAccount, useMay, useSession, useStore, useText } from "../hooks";
+import { ImportNotices } from "../import/ImportNotices";
 import { DemoNotice } from "../notices";
 import { hrefOf } from "../route";
 import { titleOf } from "../sidebar/rows";
@@ -11,12 +12,15 @@ import { QuestionForm } from "./QuestionForm";
 import { QueueDock } from "./QueueDock";
 import { Todos } from "./Todos";
 import { UnsentPrompts } from "./UnsentPrompts";
+import { ViewerNotice } from "./ViewerNotice";
 
 /** One composer serves every page, so that focus and half-typed text survive the start of a session. */
 export function Dock({ session, composing }: { session: Session | undefined; composing: boolean }) {
+  const mayPrompt = useMay("prompter");
   return (
     <div className="dock">
       <FailureNotice />
+      <ImportNotices />
       {composing && (
         <>
           {session && (
@@ -30,7 +34,7 @@ export function Dock({ session, composing }: { session: Session | undefined; com
             </div>
           )}
           <UnsentPrompts to={session?.id ?? null} />
-          <Composer session={session} />
+          {mayPrompt ? <Composer session={session} /> : <ViewerNotice />}
           <DemoNotice brief={session !== undefined} />
         </>
       )}

@@ -1,7 +1,7 @@
 import { useId, useState } from "react";
 import type { PendingQuestion, Question, Reply } from "../../generated/protocol";
 import { attempt } from "../failures";
-import { useSession, useText } from "../hooks";
+import { useMay, useSession, useText } from "../hooks";
 import { editingKeys, offerMessageBox } from "../keys";
 
 export function QuestionForm({ pending: { questionId, questions } }: { pending: PendingQuestion }) {
@@ -9,6 +9,7 @@ export function QuestionForm({ pending: { questionId, questions } }: { pending: 
   const { agent } = useSession();
   const [replies, setReplies] = useState(() => questions.map(({ id }): Reply => ({ id, selected: [] })));
   const [sent, setSent] = useState(false);
+  const mayAnswer = useMay("prompter");
   const ready = !sent && replies.every(({ selected, custom }) => selected.length > 0 || custom?.trim());
   const submit = async () => {
     if (!ready) return;
@@ -20,10 +21,10 @@ export function QuestionForm({ pending: { questionId, questions } }: { pending: 
     <section className="ask" aria-label={t("question")}>
       <div className="questions" onKeyDown={editingKeys(() => void submit())}>
         {questions.map((question, index) => (
-          <Field key={index} question={question} reply={replies[index] as Reply} change={(reply) => setReplies(replies.with(index, reply))} />
+          <Field key={index} disabled={!mayAnswer} question={question} reply={replies[index] as Reply} change={(reply) => setReplies(replies.with(index, reply))} />
         ))}
       </div>
-      <div className="buttons">
+      <div className="buttons" hidden={!mayAnswer}>
         <button className="button primary" disabled={!ready} onClick={() => void submit()}>
           {t("answer")}
         </button>
@@ -33,13 +34,13 @@ export function QuestionForm({ pending: { questionId, questions } }: { pending: 
 }
 
 /** Where only one answer is wanted, an option and the person's own words put each other out. */
-function Field({ question: { header, question, options = [], multiSelect }, reply, change }: { question: Question; reply: Reply; change: (reply: Reply) => void }) {
+function Field({ question: { header, question, options = [], multiSelect }, reply, disabled, change }: { question: Question; reply: Reply; disabled: boolean; change: (reply: Reply) => void }) {
   const t = useText();
   const name = useId();
   const toggle = (label: string, on: boolean) =>
     change(multiSelect ? { ...reply, selected: on ? [...reply.selected, label] : reply.selected.filter((other) => other !== label) } : { id: reply.id, selected: [label] });
   return (
-    <fieldset>
+    <fieldset disabled={disabled}>
       <legend>
         {header && <span className="tag">{header}</span>} {question}
       </legend>

@@ -4,7 +4,7 @@ import type { Part, QueueAction, QueueEntry } from "../../generated/protocol";
 import { textOf } from "../../runtime/nodes/messages";
 import { GrowingText, IconButton } from "../controls";
 import { attempt } from "../failures";
-import { useAccount, useSession, useStore, useText } from "../hooks";
+import { useAccount, useMay, useSession, useStore, useText } from "../hooks";
 import { editingKeys, focusMessageBox } from "../keys";
 
 interface Edit {
@@ -20,6 +20,7 @@ export function QueueDock() {
   const { drafts } = useAccount();
   const session = useSession();
   const { items, paused } = useStore(session.queue);
+  const mayEdit = useMay("prompter");
   const [edit, setEdit] = useState<Edit>();
 
   // The agent, or another tab, may take the item in mid-edit. What was typed then moves to the composer.
@@ -57,7 +58,7 @@ export function QueueDock() {
     <section className="tray" aria-label={t("queue")}>
       <header>
         <h2>{t(paused ? "queuePaused" : "queueCount", { count: items.length })}</h2>
-        {paused && (
+        {paused && mayEdit && (
           <button className="button primary" onClick={() => act(session.resume())}>
             <Play className="filled" aria-hidden />
             {t("resume")}
@@ -66,7 +67,7 @@ export function QueueDock() {
       </header>
       <ul>
         {items.map((item) =>
-          edit?.id === item.id ? (
+          edit?.id === item.id && mayEdit ? (
             <li key={item.id} className="editing">
               <GrowingText
                 autoFocus
@@ -95,13 +96,14 @@ export function QueueDock() {
 function QueuedItem({ item, edit, update }: { item: QueueEntry; edit: () => void; update: (action: QueueAction) => void }) {
   const t = useText();
   const { placement, message } = item;
+  const mayEdit = useMay("prompter");
   const attached = message.content.flatMap((block) => ("attachment" in block ? [block.attachment.name ?? t("image")] : []));
   return (
     <li>
       {placement !== "queued" && <span className="tag">{t(placement === "steering" ? "nextStep" : "context")}</span>}
       <p className="text clip">{message.source.summary ?? [textOf(message.content), ...attached].filter(Boolean).join(" · ")}</p>
-      {placement === "queued" && <IconButton icon={CornerDownRight} label={t("steer")} title={t("steerHint")} onClick={() => update({ kind: "steer" })} />}
-      {placement !== "context" && (
+      {mayEdit && placement === "queued" && <IconButton icon={CornerDownRight} label={t("steer")} title={t("steerHint")} onClick={() => update({ kind: "steer" })} />}
+      {mayEdit && placement !== "context" && (
         <>
           {/* An edit replaces the whole content, and could not name the attachments again. */}
           {attached.length === 0 && <IconButton icon={Pencil} label={t("edit")} onClick={edit} />}

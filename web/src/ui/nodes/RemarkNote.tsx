@@ -3,15 +3,16 @@ import type { Remark } from "../../runtime/nodes/notes";
 import { permissionName } from "../composer/pickers";
 import { useText } from "../hooks";
 import { hrefOf } from "../route";
+import { nameOf } from "./authors";
 import { Note } from "./notes";
 
 export function RemarkNote({ data: { type, data } }: { data: Remark }) {
   const t = useText();
   switch (type) {
     case "permission/preset":
-      return <Note icon={Shield}>{t("setPermission", { name: data.by?.name ?? "", mode: permissionName(data.preset, t) })}</Note>;
+      return <Note icon={Shield}>{t("setPermission", { name: nameOf(data.by, t), mode: permissionName(data.preset, t) })}</Note>;
     case "model/chosen":
-      return <Note icon={Cpu}>{t("setModel", { name: data.by?.name ?? "", model: data.model })}</Note>;
+      return <Note icon={Cpu}>{t("setModel", { name: nameOf(data.by, t), model: data.model })}</Note>;
     case "session/end-seed":
       return <Note icon={GitFork}>{t("forkedHere")}</Note>;
     case "subagent/catalog":

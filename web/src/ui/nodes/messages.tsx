@@ -4,6 +4,7 @@ import { Disclosure } from "../controls";
 import { useText } from "../hooks";
 import { hrefOf } from "../route";
 import { useTime } from "../time";
+import { isImported } from "./authors";
 import { PlainBlocks } from "./blocks";
 
 export function UserMessage({ data }: { data: UserData }) {
@@ -12,8 +13,9 @@ export function UserMessage({ data }: { data: UserData }) {
     <article className="prompt">
       <header>
         <strong className="clip" title={data.author?.email}>
-          {data.author?.name ?? t("someone")}
+          {data.author?.name || t("someone")}
         </strong>
+        {data.author && isImported(data.author) && <span className="tag">{t("imported")}</span>}
         {data.steering && <span className="tag">{t("steered")}</span>}
         <time {...useTime(data.time)} />
       </header>

@@ -15,12 +15,21 @@ export function Note({ icon: Icon, children }: { icon: LucideIcon; children: Rea
   );
 }
 
+/** An imported log may hold a provider's echo of the key, so the message of `AUTH` is never shown. */
+const OWN_WORDS = new Map<string, "authFailed" | "budgetExceeded" | "stepLimit" | "modelUnusable">([
+  ["AUTH", "authFailed"],
+  ["BUDGET_EXCEEDED", "budgetExceeded"],
+  ["STEP_LIMIT", "stepLimit"],
+  ["MODEL_UNUSABLE", "modelUnusable"],
+]);
+
 function FailureText({ failure: { code, status, message } }: { failure: Failure }) {
   const t = useText();
-  // An imported log may hold a provider's echo of the key.
+  const words = OWN_WORDS.get(code);
   return (
     <>
-      {code === "AUTH" ? t("authFailed") : message} <code>{status === undefined ? code : `${code} ${status}`}</code>
+      {words ? t(words) : message} {code === "MODEL_UNUSABLE" && `(${message}) `}
+      <code>{status === undefined ? code : `${code} ${status}`}</code>
     </>
   );
 }

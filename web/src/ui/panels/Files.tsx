@@ -8,7 +8,7 @@ import { FilePicker } from "../controls/FilePicker";
 import { Loaded, useLoad } from "../controls/load";
 import { attempt } from "../failures";
 import { formatBytes } from "../format";
-import { useProjection, useSession, useText } from "../hooks";
+import { useMay, useProjection, useSession, useText } from "../hooks";
 import { arrowKeys } from "../keys";
 
 const ICONS = { directory: Folder, file: FileIcon, symlink: FileSymlink, other: FileIcon };
@@ -56,6 +56,8 @@ function FolderView({ names, go }: ViewProps) {
   const { workspace } = useSession();
   const path = names.join("/");
   const load = useLoad(useCallback(() => workspace.list(path), [workspace, path]), { version: useVersion() });
+  // An upload would be a way round the approvals that the tighter modes ask for.
+  const mayUpload = useMay(useProjection("permissions")?.currentValue === "workspace-write" ? "prompter" : "approver");
   const [limit, setLimit] = useState(FIRST_ENTRIES);
   const [clashing, setClashing] = useState<File[]>();
   const taken = (files: File[]) => files.map(({ name }) => name).filter((name) => load.value?.entries.some((entry) => entry.name === name));
@@ -71,7 +73,7 @@ function FolderView({ names, go }: ViewProps) {
     <>
       <div className="toolbar">
         <Crumbs names={names} go={go} />
-        <FilePicker icon={Upload} label={t("upload")} picked={(files) => (taken(files).length > 0 ? setClashing(files) : void upload(files))} />
+        {mayUpload && <FilePicker icon={Upload} label={t("upload")} picked={(files) => (taken(files).length > 0 ? setClashing(files) : void upload(files))} />}
         <a className="button" href={workspace.downloadUrl("archive")} download>
           <Download aria-hidden />
           {t("downloadArchive")}

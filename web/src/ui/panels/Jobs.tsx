@@ -4,7 +4,7 @@ import { LiveOutput } from "../cards/Terminal";
 import { Disclosure } from "../controls";
 import { attempt } from "../failures";
 import { formatDuration } from "../format";
-import { useSession, useStore, useText } from "../hooks";
+import { useMay, useSession, useStore, useText } from "../hooks";
 import { useNow } from "../time";
 
 const STATUS = { running: "toolRunning", stopping: "jobStopping", completed: "jobCompleted", killed: "jobKilled", failed: "toolFailed" } as const;
@@ -19,6 +19,7 @@ export function Jobs() {
 function Job({ job: { id, label, status, detail, startedAt, finishedAt } }: { job: JobRow }) {
   const t = useText();
   const { workspace } = useSession();
+  const mayStop = useMay("prompter");
   const now = useNow(finishedAt === undefined);
   const summary = (
     <>
@@ -33,7 +34,7 @@ function Job({ job: { id, label, status, detail, startedAt, finishedAt } }: { jo
       <LiveOutput address={`remuda-resource://job-output/${id}`} />
       <div className="remark toolbar">
         <span className="spacer">{[formatDuration((finishedAt ?? now) - startedAt), detail].filter(Boolean).join(" · ")}</span>
-        {status === "running" && (
+        {status === "running" && mayStop && (
           <button className="button" onClick={() => void attempt(workspace.killJob(id))}>
             <Square className="filled" aria-hidden />
             {t("stopJob")}

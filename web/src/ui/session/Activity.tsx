@@ -1,12 +1,13 @@
-import { useProjection, useRunning, useSession, useStore, useText } from "../hooks";
+import { useMay, useProjection, useRunning, useSession, useStore, useText } from "../hooks";
 
 /** What the session is busy with, under its last row. */
 export function Activity() {
   const t = useText();
   const session = useSession();
   const { approvals, questions } = useStore(session.pending);
+  const mine = useMay(approvals.length > 0 ? "approver" : "prompter");
   const states = [
-    ["waitingForYou", approvals.length + questions.length > 0],
+    [mine ? "waitingForYou" : "waitingForOthers", approvals.length + questions.length > 0],
     ["cloning", useProjection("workspace", (workspace) => workspace?.status === "cloning")],
     ["compacting", useStore(session.window.compacting)],
     ["working", useRunning(session)],

@@ -1,7 +1,7 @@
 import { Loading, Placard } from "../controls";
 import { explain } from "../failures";
 import { useSession, useStore, useText } from "../hooks";
-import { hrefOf } from "../route";
+import { Missing } from "./Missing";
 import { Transcript } from "./Transcript";
 
 export function SessionBody() {
@@ -20,14 +20,8 @@ export function SessionBody() {
         </div>
       );
     case "not-found":
-      return (
-        <Placard title={t("notFound")}>
-          <p>{t("notFoundWhy")}</p>
-          <a className="button" href={hrefOf(null)}>
-            {t("newSession")}
-          </a>
-        </Placard>
-      );
+    case "lost":
+      return <Missing wasOpen={status.phase === "lost"} />;
     case "failed":
       return (
         <Placard title={t("sessionFailed")}>

@@ -2,7 +2,7 @@ import { Pencil } from "lucide-react";
 import { useRef, useState } from "react";
 import { IconButton } from "../controls";
 import { attempt } from "../failures";
-import { useProjection, useSession, useText } from "../hooks";
+import { useMay, useProjection, useSession, useText } from "../hooks";
 import { editingKeys } from "../keys";
 
 const TITLE_CHARS = 500;
@@ -11,6 +11,7 @@ export function SessionTitle() {
   const t = useText();
   const session = useSession();
   const title = useProjection("title");
+  const mayRename = useMay("prompter");
   const [typed, setTyped] = useState<string>();
   const button = useRef<HTMLButtonElement>(null);
   const cancelled = useRef(false);
@@ -43,7 +44,7 @@ export function SessionTitle() {
           onKeyDown={(event) => editingKeys(() => leave(false), () => leave(true))(event)}
         />
       )}
-      <IconButton ref={button} icon={Pencil} label={t("rename")} onClick={() => setTyped(title ?? "")} />
+      {mayRename && <IconButton ref={button} icon={Pencil} label={t("rename")} onClick={() => setTyped(title ?? "")} />}
     </>
   );
 }

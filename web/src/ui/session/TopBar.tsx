@@ -1,11 +1,14 @@
-import { CornerLeftUp, Menu, PanelRight } from "lucide-react";
+import { CornerLeftUp, Menu, PanelRight, Users } from "lucide-react";
+import { useState } from "react";
 import type { Session } from "../../runtime/model/session";
 import { IconButton } from "../controls";
 import { useAccount, useProjection, useStore, useText } from "../hooks";
 import { panel, togglePanel, PANEL_BUTTON_ID } from "../panels/state";
 import { hrefOf } from "../route";
+import { ShareDialog } from "../sharing";
 import { SessionMenu } from "../sidebar/SessionMenu";
 import { drawer, DRAWER_BUTTON_ID } from "../sidebar/state";
+import { Presence } from "./Presence";
 import { SessionTitle } from "./SessionTitle";
 
 export function TopBar({ session, title }: { session: Session | undefined; title: string | undefined }) {
@@ -25,8 +28,8 @@ function SessionBar({ session }: { session: Session }) {
   useStore(list.state);
   const row = list.row(session.id);
   const title = useProjection("title") ?? t("untitled");
-  const people = useStore(session.presence);
-  const names = t("alsoHere", { names: people.map(({ name }) => name).join(", ") });
+  const role = useStore(session.role);
+  const [sharing, setSharing] = useState(false);
   return (
     <>
       {row?.parentSessionId && (
@@ -36,14 +39,15 @@ function SessionBar({ session }: { session: Session }) {
       )}
       <SessionTitle />
       <span className="spacer" />
-      {people.length > 1 && (
-        <span className="people" role="img" aria-label={names} title={names}>
-          {people.slice(0, 4).map(({ id, name }) => (
-            <span key={id}>{Array.from(name)[0]}</span>
-          ))}
-        </span>
+      <Presence />
+      {role && row?.origin !== "subagent" && (
+        <button className="button access" aria-haspopup="dialog" title={t("whoHasAccess")} onClick={() => setSharing(true)}>
+          <Users aria-hidden />
+          <span>{t(role === "owner" ? "share" : role)}</span>
+        </button>
       )}
-      <SessionMenu id={session.id} title={title} row={row} label={t("sessionActions")} />
+      {sharing && <ShareDialog sessionId={session.id} title={title} closed={() => setSharing(false)} />}
+      <SessionMenu id={session.id} title={title} row={row} role={role} label={t("sessionActions")} />
       <IconButton id={PANEL_BUTTON_ID} icon={PanelRight} label={t("panel")} aria-expanded={useStore(panel).open} onClick={togglePanel} />
     </>
   );

@@ -1,61 +1,69 @@
-import { Bell } from "lucide-react";
-import { useState } from "react";
-import { notificationPermission } from "../attention";
+import { type ComponentType, useEffect, useRef } from "react";
+import type { Me } from "../../generated/protocol";
+import { onNeed } from "../controls/on-need";
 import { useAccount, useText } from "../hooks";
-import { SHORTCUTS } from "../shortcuts";
-import { AllowedHosts } from "./AllowedHosts";
-import { GitCredentials } from "./GitCredentials";
+import { arrowKeys } from "../keys";
+import { settingsHref } from "../route";
+import type { StringKey } from "../strings";
+import { UsageScreen } from "../usage/UsageScreen";
+import { AccountScreen } from "./AccountScreen";
+import { General } from "./General";
 
-export function SettingsPage() {
-  const { me } = useAccount();
-  return (
-    <div className="settings">
-      <div className="column">
-        <GitCredentials />
-        {me.role === "admin" && <AllowedHosts />}
-        <Notifications />
-        <Keyboard />
-      </div>
-    </div>
-  );
-}
+const admin = (name: keyof typeof import("../admin")) => onNeed<object>(async () => (await import("../admin"))[name]);
 
-function Notifications() {
+const GROUPS = [
+  {
+    heading: "you",
+    open: () => true,
+    screens: [
+      { path: "", label: "general", Screen: General },
+      { path: "account", label: "account", Screen: AccountScreen },
+      { path: "usage", label: "usage", Screen: UsageScreen },
+    ],
+  },
+  {
+    heading: "administration",
+    open: (me) => me.role === "admin",
+    screens: [
+      { path: "people", label: "people", Screen: admin("People") },
+      { path: "models", label: "models", Screen: admin("Models") },
+      { path: "hosts", label: "allowedHosts", Screen: admin("AllowedHosts") },
+      { path: "limits", label: "limits", Screen: admin("Limits") },
+      { path: "audit", label: "auditLog", Screen: admin("AuditLog") },
+      { path: "tenant", label: "deleteTenant", Screen: admin("DeleteTenant") },
+    ],
+  },
+  { heading: "operator", open: (me) => me.operator, screens: [{ path: "cluster", label: "cluster", Screen: admin("Cluster") }] },
+] as const satisfies { heading: StringKey; open: (me: Me) => boolean; screens: { path: string; label: StringKey; Screen: ComponentType }[] }[];
+
+export function SettingsPage({ screen }: { screen: string }) {
   const t = useText();
-  const [permission, setPermission] = useState(notificationPermission);
+  const { me, identity } = useAccount();
+  const groups = GROUPS.filter(({ open }) => open(me));
+  const Screen = groups.flatMap<{ path: string; Screen: ComponentType }>(({ screens }) => screens).find(({ path }) => path === screen)?.Screen;
+  const nav = useRef<HTMLElement>(null);
+  // No stream tells of a new role in the tenant.
+  useEffect(() => void identity.refresh(), [identity, screen]);
+  useEffect(() => {
+    nav.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+  }, [screen]);
   return (
-    <section>
-      <h2>{t("notifications")}</h2>
-      <p>
-        {t("notifyWhy")} {permission !== "default" && t(permission === "granted" ? "notifyOn" : "notifyOff")}
-      </p>
-      {permission === "default" && (
-        <button className="button" onClick={() => void Notification.requestPermission().then(setPermission)}>
-          <Bell aria-hidden />
-          {t("notifyAsk")}
-        </button>
-      )}
-    </section>
-  );
-}
-
-function Keyboard() {
-  const t = useText();
-  const control = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl";
-  const rows = [...SHORTCUTS.map(({ key, shift, label }) => [t(label), `${control} ${shift ? "Shift " : ""}${key.toUpperCase()}`]), [t("steer"), `${control} Enter`]];
-  return (
-    <section>
-      <h2>{t("keyboard")}</h2>
-      <dl className="card rows">
-        {rows.map(([label, keys]) => (
-          <div key={label}>
-            <dt className="spacer">{label}</dt>
-            <dd>
-              <kbd>{keys}</kbd>
-            </dd>
+    <div className="settings-page">
+      <nav ref={nav} aria-label={t("settings")} onKeyDown={arrowKeys("a")}>
+        {groups.map(({ heading, screens }) => (
+          <div key={heading} role="group" aria-label={t(heading)}>
+            <small aria-hidden>{t(heading)}</small>
+            {screens.map(({ path, label }) => (
+              <a key={path} href={settingsHref(path)} aria-current={path === screen ? "page" : undefined}>
+                {t(label)}
+              </a>
+            ))}
           </div>
         ))}
-      </dl>
-    </section>
+      </nav>
+      <div key={screen} className="settings">
+        <div className="column">{Screen ? <Screen /> : <p className="empty">{t("noScreen")}</p>}</div>
+      </div>
+    </div>
   );
 }

@@ -1,4 +1,4 @@
-import { Bot, GitFork } from "lucide-react";
+import { Bot, GitFork, Users } from "lucide-react";
 import { memo, useMemo } from "react";
 import type { Row } from "../../generated/protocol";
 import type { Recipient } from "../../runtime/model/drafts";
@@ -8,7 +8,7 @@ import { Loading } from "../controls";
 import { useStore, useText } from "../hooks";
 import { hrefOf } from "../route";
 import { useTime } from "../time";
-import { arrange, titleOf } from "./rows";
+import { arrange, needsMe, titleOf } from "./rows";
 import { SessionMenu } from "./SessionMenu";
 import { closeDrawer } from "./state";
 
@@ -55,7 +55,7 @@ export function SessionLinks({ list, archived, current }: { list: SessionList; a
 export function RowMark({ row }: { row: Row }) {
   const t = useText();
   const time = useTime(row.updatedAt);
-  if (row.waiting) return <span className="tag urgent">{t("needsYou")}</span>;
+  if (needsMe(row)) return <span className="tag urgent">{t("needsYou")}</span>;
   return row.running ? <span className="pulse" role="img" aria-label={t("running")} /> : <time {...time} />;
 }
 
@@ -66,10 +66,18 @@ const SessionLink = memo(function SessionLink({ row, depth, current }: { row: Ro
     <li style={{ marginInlineStart: `${Math.min(depth, 4) * 0.75}rem` }}>
       <a href={hrefOf(row.sessionId)} aria-current={current ? "page" : undefined} onClick={closeDrawer}>
         {row.parentSessionId && (row.origin === "subagent" ? <Bot role="img" aria-label={t("subagent")} /> : <GitFork role="img" aria-label={t("forked")} />)}
-        <span className="clip">{title}</span>
+        <span className="clip">
+          {title}
+          {row.owner !== undefined && depth === 0 && (
+            <small className="clip">
+              {row.owner} · {t(row.role)}
+            </small>
+          )}
+        </span>
+        {row.shared && row.role === "owner" && row.origin !== "subagent" && <Users role="img" aria-label={t("shared")} />}
         <RowMark row={row} />
       </a>
-      <SessionMenu id={row.sessionId} title={title} row={row} label={t("actionsFor", { title })} />
+      <SessionMenu id={row.sessionId} title={title} row={row} role={row.role} label={t("actionsFor", { title })} />
     </li>
   );
 });

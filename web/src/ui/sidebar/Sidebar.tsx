@@ -3,9 +3,10 @@ import { type KeyboardEvent, useEffect, useLayoutEffect, useRef, useState } from
 import type { Recipient } from "../../runtime/model/drafts";
 import { IconButton, Logo } from "../controls";
 import { useAccount, useStore, useText } from "../hooks";
+import { ImportButton } from "../import/ImportButton";
 import { arrowKeys, composing } from "../keys";
 import { preferences } from "../preferences";
-import { hrefOf, SETTINGS_HREF } from "../route";
+import { hrefOf, settingsHref } from "../route";
 import { SearchHits } from "./SearchHits";
 import { SessionLinks } from "./SessionLinks";
 import { closeDrawer, drawer, SEARCH_ID } from "./state";
@@ -13,7 +14,7 @@ import { closeDrawer, drawer, SEARCH_ID } from "./state";
 const THEME_ICONS = { system: Monitor, light: Sun, dark: Moon };
 const NEXT_THEME = { system: "light", light: "dark", dark: "system" } as const;
 
-export function Sidebar({ current }: { current: Recipient }) {
+export function Sidebar({ current, dropping }: { current: Recipient; dropping: boolean }) {
   const t = useText();
   const { sessions } = useAccount();
   const open = useStore(drawer);
@@ -43,10 +44,13 @@ export function Sidebar({ current }: { current: Recipient }) {
         <span>Remuda</span>
         <IconButton ref={closeButton} className="narrow-only" icon={X} label={t("hideSessions")} onClick={closeDrawer} />
       </div>
-      <a className="new-session" href={hrefOf(null)} onClick={closeDrawer}>
-        <Plus aria-hidden />
-        {t("newSession")}
-      </a>
+      <div className="beginnings">
+        <a className="new-session" href={hrefOf(null)} onClick={closeDrawer}>
+          <Plus aria-hidden />
+          {t("newSession")}
+        </a>
+        <ImportButton />
+      </div>
       <div className="finder">
         <label>
           <Search aria-hidden />
@@ -58,6 +62,7 @@ export function Sidebar({ current }: { current: Recipient }) {
         {query.trim() ? <SearchHits query={query.trim()} /> : <SessionLinks list={archived ? sessions.archive : sessions.list} archived={archived} current={current} />}
       </nav>
       <Account />
+      {dropping && <p className="drop-zone">{t("dropToImport")}</p>}
     </aside>
   );
 }
@@ -68,13 +73,13 @@ function Account() {
   const { theme, language } = useStore(preferences);
   return (
     <div className="account">
-      <p title={me.user.email}>
+      <a className="who" href={settingsHref("account")} title={t("account")} onClick={closeDrawer}>
         <strong>{me.user.name}</strong>
         <span>{me.tenant}</span>
-      </p>
+      </a>
       <IconButton icon={Languages} label={t("otherLanguage")} onClick={() => preferences.patch({ language: language === "en" ? "zh" : "en" })} />
       <IconButton icon={THEME_ICONS[theme]} label={t("theme", { name: t(theme) })} onClick={() => preferences.patch({ theme: NEXT_THEME[theme] })} />
-      <a className="icon-button" href={SETTINGS_HREF} aria-label={t("settings")} title={t("settings")} onClick={closeDrawer}>
+      <a className="icon-button" href={settingsHref()} aria-label={t("settings")} title={t("settings")} onClick={closeDrawer}>
         <Settings aria-hidden />
       </a>
     </div>

@@ -7,6 +7,11 @@ export function titleOf(row: Row, t: Translate): string {
   return typeof title === "string" ? title : t("untitled");
 }
 
+/** A viewer could do nothing about it. */
+export function needsMe(row: Row): boolean {
+  return row.waiting && row.role !== "viewer";
+}
+
 /**
  * The session tree in two parts. A pinned session is a root, and takes its children along. Subagents are many, so one
  * that has finished is listed only while its family is open.

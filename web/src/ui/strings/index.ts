@@ -1,12 +1,16 @@
+import { ACCOUNT } from "./account";
+import { ADMIN } from "./admin";
+import { AUDIT_ACTIONS } from "./audit";
 import { CHAT } from "./chat";
 import { DOCK } from "./dock";
 import { PANELS } from "./panels";
+import { SHARING } from "./sharing";
 import { SHELL } from "./shell";
 
 export type Language = "en" | "zh";
 
 /** Every text of the page. `{name}` marks a value, and `` `code` `` is set as code by `Phrase`. */
-export const STRINGS = { ...SHELL, ...CHAT, ...DOCK, ...PANELS } as const satisfies Record<string, Record<Language, string>>;
+export const STRINGS = { ...SHELL, ...CHAT, ...DOCK, ...PANELS, ...SHARING, ...ACCOUNT, ...ADMIN, ...AUDIT_ACTIONS } as const satisfies Record<string, Record<Language, string>>;
 
 export type StringKey = keyof typeof STRINGS;
 

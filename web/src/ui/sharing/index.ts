@@ -1,0 +1,3 @@
+import { onNeed } from "../controls/on-need";
+
+export const ShareDialog = onNeed(async () => (await import("./ShareDialog")).ShareDialog);
