@@ -69,16 +69,18 @@ test("git credentials and allowed hosts are kept, and only an admin sees the hos
   await page.getByLabel("Token").fill("secret");
   await tab.button("Add").click();
   await shows(page.locator("li code"), ["https://git.example/acme"]);
+  await accessible(page);
+  await tab.button("Remove https://git.example/acme").click();
+  await shows(page.locator("li code"), []);
+  await tab.openSettings("Allowed hosts");
   await hosts.fill("a.example\n\nb.example");
   await tab.button("Save").click();
   await page.getByText("Saved").waitFor();
   await page.reload();
   expect(await hosts.inputValue()).toBe("a.example\nb.example");
   await accessible(page);
-  await tab.button("Remove https://git.example/acme").click();
-  await shows(page.locator("li code"), []);
 
   const member = await visit(await newLink(undefined, "member"));
   await member.page.getByRole("link", { name: "Settings" }).click();
-  await shows(member.page.getByRole("main").getByRole("heading", { level: 2 }), ["Git credentials", "Notifications", "Keyboard"]);
+  await shows(member.page.getByRole("navigation", { name: "Settings" }).getByRole("link"), ["General", "Account", "Usage"]);
 });

@@ -15,7 +15,7 @@ test("markup in every text field stays text", async () => {
   };
   const question = { id: "q", header: mark("header"), question: mark("question"), options: [{ label: mark("label"), description: mark("option") }] };
 
-  await page.locator("input[type=file]").setInputFiles({ name: mark("attachment"), mimeType: "text/html", buffer: Buffer.from("") });
+  await page.locator(".composer input[type=file]").setInputFiles({ name: mark("attachment"), mimeType: "text/html", buffer: Buffer.from("") });
   await seen("attachment");
   await tab.begin(
     script(

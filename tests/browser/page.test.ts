@@ -27,7 +27,7 @@ test("under a path prefix, over plain HTTP on a LAN name, everything works", asy
   await page.reload();
   expect(await page.evaluate(() => [isSecureContext, "randomUUID" in crypto, "clipboard" in navigator])).toEqual([false, false, false]);
 
-  await page.locator("input[type=file]").setInputFiles({ name: "a.txt", mimeType: "text/plain", buffer: Buffer.from("attached") });
+  await page.locator(".composer input[type=file]").setInputFiles({ name: "a.txt", mimeType: "text/plain", buffer: Buffer.from("attached") });
   await tab.begin(script([{ say: "$x^2$\n\n```js\nlet copied\n```" }]));
   await tab.replies.locator("math").waitFor();
   await shows(tab.replies.locator(".hljs-keyword"), ["let"]);

@@ -12,7 +12,7 @@ import { Tab } from "./tab";
 const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings", "--no-proxy-server"];
 export const LAN_NAME = "remuda.lan";
 /** No other name resolves, so the browser can reach nothing but the loopback servers of the test. */
-const LOOPBACK_ONLY = `--host-resolver-rules=MAP ${LAN_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`;
+const LOOPBACK_ONLY = `--host-resolver-rules=MAP ${LAN_NAME} 127.0.0.1, MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`;
 
 let browser: Browser;
 const problems: string[] = [];
@@ -36,7 +36,7 @@ async function newContext(options: BrowserContextOptions): Promise<BrowserContex
   context.setDefaultTimeout(20_000);
   context.on("weberror", (error) => problems.push(String(error.error())));
   context.on("console", (line) => line.text().includes("Content Security Policy") && problems.push(line.text()));
-  context.on("request", (request) => ["127.0.0.1", LAN_NAME, ""].includes(new URL(request.url()).hostname) || problems.push(request.url()));
+  context.on("request", (request) => ["127.0.0.1", "localhost", LAN_NAME, ""].includes(new URL(request.url()).hostname) || problems.push(request.url()));
   return context;
 }
 
@@ -54,16 +54,30 @@ export async function ownYard(): Promise<Yard> {
   return yard;
 }
 
-/** What `remuda admin` prints for the person of the tests. */
-export async function admin(command: "link" | "token", { config, url }: Site, tenant: string, role = "admin"): Promise<string> {
-  const flags = ["--config", config, "--public-url", url, "--tenant", tenant, "--user", "ann@example.com", "--role", role];
-  const { stdout } = await promisify(execFile)(BINARY, ["admin", command, ...flags], { env: cleanEnv });
+/** What `remuda admin` prints. */
+export async function runAdmin({ config }: Site, command: string, ...flags: string[]): Promise<string> {
+  const { stdout } = await promisify(execFile)(BINARY, ["admin", command, "--config", config, ...flags], { env: cleanEnv });
   return stdout.trim();
+}
+
+/** A credential, by default for the usual person of the tests. */
+export function admin(command: "link" | "token", site: Site, tenant: string, role = "admin", user = "ann@example.com"): Promise<string> {
+  return runAdmin(site, command, "--public-url", site.url, "--tenant", tenant, "--user", user, "--role", role);
+}
+
+export const newTenant = () => `team-${randomUUID().slice(0, 8)}`;
+
+/** The start page of `name`@example.com in this tenant. */
+export async function enter(tenant: string, name: string, role = "member"): Promise<Tab> {
+  const tab = await visit(await admin("link", inject("server"), tenant, role, `${name}@example.com`));
+  await tab.box.waitFor();
+  return tab;
 }
 
 /** A link for a new person, alone in a new tenant. */
 export function newLink(site: Site = inject("server"), role?: string): Promise<string> {
-  return admin("link", site, `team-${randomUUID().slice(0, 8)}`, role);
+  const tenant = newTenant();
+  return admin("link", site, tenant, role, `ann@${tenant}.example`);
 }
 
 /** The start page of a new person. */

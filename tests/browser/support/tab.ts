@@ -14,6 +14,8 @@ export class Tab {
   readonly cards: Locator;
   readonly approval: Locator;
   readonly panel: Locator;
+  readonly dialog: Locator;
+  readonly heading: Locator;
 
   constructor(readonly page: Page) {
     this.box = page.getByRole("textbox", { name: "Message" });
@@ -26,6 +28,8 @@ export class Tab {
     this.cards = this.log.locator(".tool");
     this.approval = page.getByRole("region", { name: "Approval" });
     this.panel = page.getByRole("tabpanel");
+    this.dialog = page.getByRole("dialog");
+    this.heading = page.getByRole("heading", { level: 1 });
   }
 
   get sessionId(): string {
@@ -35,6 +39,26 @@ export class Tab {
   async openPanel(name: string): Promise<void> {
     if (!(await this.panel.isVisible())) await this.button("Session details").click();
     await this.page.getByRole("tab", { name }).click();
+  }
+
+  async openSettings(screen: string): Promise<void> {
+    await this.page.getByRole("link", { name: "Settings" }).click();
+    await this.page.getByRole("navigation", { name: "Settings" }).getByRole("link", { name: screen, exact: true }).click();
+  }
+
+  region(name: string): Locator {
+    return this.page.getByRole("region", { name, exact: true });
+  }
+
+  /** Opens the menu behind this button, and picks an item. */
+  async pick(menu: string, item: string): Promise<void> {
+    await this.button(menu).click();
+    await this.page.getByRole("menuitem", { name: item }).click();
+  }
+
+  /** All that the page keeps in the browser. */
+  stored(): Promise<string> {
+    return this.page.evaluate(() => JSON.stringify(localStorage));
   }
 
   /** Puts a file into the workspace, without the page. */

@@ -1,0 +1,54 @@
+import { readFile } from "node:fs/promises";
+import { expect, test } from "vitest";
+import { accessible } from "./support/axe";
+import { signIn } from "./support/browser";
+import { script } from "./support/script";
+import { shows, type Tab } from "./support/tab";
+
+function drop({ page }: Tab, selector: string, name: string): Promise<void> {
+  return page.locator(selector).evaluate((target, name) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File(["no session"], name));
+    target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+  }, name);
+}
+
+test("an exported session is imported by somebody else, with its author marked as imported", async () => {
+  const [source, tab] = [await signIn(), await signIn()];
+  await source.begin(script([{ say: "Worth **keeping**." }]));
+  await source.turns(1);
+  const exported = async (item: string) => {
+    const [download] = await Promise.all([source.page.waitForEvent("download"), source.pick("Session actions", item)]);
+    return { name: download.suggestedFilename(), mimeType: "", buffer: await readFile(await download.path()) };
+  };
+  expect((await exported("Export as Markdown")).buffer.toString()).toContain("Worth **keeping**.");
+
+  const [chooser] = await Promise.all([tab.page.waitForEvent("filechooser"), tab.button("Import a session").click()]);
+  await chooser.setFiles(await exported("Export as ZIP"));
+  await shows(tab.replies, ["Worth keeping."]);
+  await shows(tab.log.locator(".prompt .tag"), ["imported"]);
+  await tab.send(script([{ say: "And on." }]));
+  await shows(tab.replies, ["Worth keeping.", "And on."]);
+  await shows(tab.log.locator(".prompt .tag"), ["imported"]);
+});
+
+test("where a file is dropped decides whether it is attached or imported, and refusals and warnings are shown", async () => {
+  const tab = await signIn();
+  const { page } = tab;
+  await drop(tab, ".composer", "attached.zip");
+  await drop(tab, ".placard", "broken.jsonl");
+  await shows(page.getByRole("alert"), [expect.stringMatching(/^broken.jsonl was not imported: (?!HTTP)./)]);
+  await shows(page.locator(".enclosures .clip"), ["attached.zip"]);
+  await tab.button("Dismiss").click();
+  await drop(tab, ".sidebar", "photo.png");
+  await shows(page.getByRole("alert"), ["photo.png is not a .zip, .jsonl or .zstd file."]);
+
+  await tab.begin(script([{ say: "Here." }]));
+  const json = { sessionId: tab.sessionId, warnings: ["<b>One</b> attachment is missing."] };
+  await page.getByRole("link", { name: "New session" }).click();
+  await page.route("**/api/session.import", (route) => route.fulfill({ json }));
+  await drop(tab, ".sidebar", "Old.ZSTD");
+  await shows(tab.replies, ["Here."]);
+  await shows(page.locator(".import li"), json.warnings);
+  await accessible(page);
+});
