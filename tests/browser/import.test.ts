@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { accessible } from "./support/axe";
 import { signIn } from "./support/browser";
-import { script } from "./support/script";
+import { script, use } from "./support/script";
 import { shows, type Tab } from "./support/tab";
 
 function drop({ page }: Tab, selector: string, name: string): Promise<void> {
@@ -13,10 +13,16 @@ function drop({ page }: Tab, selector: string, name: string): Promise<void> {
   }, name);
 }
 
-test("an exported session is imported by somebody else, with its author marked as imported", async () => {
+test("an exported session is imported by somebody else, with its subagent, and its author is marked as imported", async () => {
   const [source, tab] = [await signIn(), await signIn()];
-  await source.begin(script([{ say: "Worth **keeping**." }]));
+  const delegate = use("subagent", { description: "Helper", prompt: script([{ say: "Helped." }]) });
+  await source.begin(script([use("write", { file_path: "a.txt", content: "a" }), delegate], [{ say: "Worth **keeping**." }]));
   await source.turns(1);
+  await source.log.getByRole("link", { name: "Helper" }).click();
+  await shows(source.replies, ["Helped."]);
+  await shows(source.log.locator(".prompt .tag"), []);
+  await source.page.goBack();
+  await shows(source.replies, ["Worth keeping."]);
   const exported = async (item: string) => {
     const [download] = await Promise.all([source.page.waitForEvent("download"), source.pick("Session actions", item)]);
     return { name: download.suggestedFilename(), mimeType: "", buffer: await readFile(await download.path()) };
@@ -26,10 +32,14 @@ test("an exported session is imported by somebody else, with its author marked a
   const [chooser] = await Promise.all([tab.page.waitForEvent("filechooser"), tab.button("Import a session").click()]);
   await chooser.setFiles(await exported("Export as ZIP"));
   await shows(tab.replies, ["Worth keeping."]);
+  await tab.log.getByText("ann imported what is above from a file.").waitFor();
+  expect(await tab.button("Review this turn's changes").count()).toBe(0);
   await shows(tab.log.locator(".prompt .tag"), ["imported"]);
   await tab.send(script([{ say: "And on." }]));
   await shows(tab.replies, ["Worth keeping.", "And on."]);
   await shows(tab.log.locator(".prompt .tag"), ["imported"]);
+  await tab.log.getByRole("link", { name: "Helper" }).click();
+  await shows(tab.replies, ["Helped."]);
 });
 
 test("where a file is dropped decides whether it is attached or imported, and refusals and warnings are shown", async () => {

@@ -60,8 +60,8 @@ export async function runAdmin({ config }: Site, command: string, ...flags: stri
   return stdout.trim();
 }
 
-/** A credential, by default for the usual person of the tests. */
-export function admin(command: "link" | "token", site: Site, tenant: string, role = "admin", user = "ann@example.com"): Promise<string> {
+/** A credential, by default for a person who is in no other tenant. */
+export function admin(command: "link" | "token", site: Site, tenant: string, role = "admin", user = `ann@${tenant}.example`): Promise<string> {
   return runAdmin(site, command, "--public-url", site.url, "--tenant", tenant, "--user", user, "--role", role);
 }
 
@@ -76,8 +76,7 @@ export async function enter(tenant: string, name: string, role = "member"): Prom
 
 /** A link for a new person, alone in a new tenant. */
 export function newLink(site: Site = inject("server"), role?: string): Promise<string> {
-  const tenant = newTenant();
-  return admin("link", site, tenant, role, `ann@${tenant}.example`);
+  return admin("link", site, newTenant(), role);
 }
 
 /** The start page of a new person. */

@@ -37,7 +37,7 @@ export const SPECIMENS: Omit<Specimen, "render">[] = [
   {
     definition: user,
     events: started().user("go").step().user("left").end().events,
-    expected: [{ anchorSeq: 2, data: prompt("go", 1002, false) }, { anchorSeq: 5, data: prompt("left", 1005, true) }],
+    expected: [{ anchorSeq: 2, data: { ...prompt("go", 1002, false), seq: 2 } }, { anchorSeq: 5, data: { ...prompt("left", 1005, true), seq: 5 } }],
   },
   {
     definition: injected,
@@ -80,7 +80,7 @@ export const SPECIMENS: Omit<Specimen, "render">[] = [
   },
   { definition: turnEnd, others: [assistant], events: started().reply([text("a")]).end().events, expected: [{ anchorSeq: 4, data: { seq: 4 } }] },
   { definition: takeover, events: started().add("turn/recovered", { turn: 1 }).events, expected: [{ anchorSeq: 2, data: { turn: 1 } }] },
-  { definition: changes, events: started().add("workspace/changes", { turn: 1, to: "c" }).events, expected: [{ anchorSeq: 2, data: { turn: 1 } }] },
+  { definition: changes, events: started().add("workspace/changes", { turn: 1, to: "c" }).events, expected: [{ anchorSeq: 2, data: { turn: 1, seq: 2 } }] },
   { definition: compaction, events: started().add("compaction/summary", summary).events, expected: [{ anchorSeq: 2, data: summary }] },
   { definition: remark, events: chosen.events, expected: [{ anchorSeq: 3, data: chosen.last }] },
   {

@@ -1,4 +1,4 @@
-import type { EventRecord, Records, SessionEvent } from "../../generated/protocol";
+import type { EventRecord, Imported, Records, SessionEvent } from "../../generated/protocol";
 import type { Assembler } from "../conversation/assembler";
 import type { LoggedEvent, TransientEvent } from "../conversation/definition";
 import { Store } from "../store";
@@ -17,6 +17,8 @@ export class EventWindow implements LiveSink {
   readonly turnOpen = new Store<boolean | undefined>(undefined);
   /** A summary was asked for and has not come. The request shares no id with its end, so no node can tell. */
   readonly compacting = new Store(false);
+  /** Where an imported log ends. It is loaded whenever an event before it is. */
+  readonly imported = new Store<(Imported & { seq: number }) | undefined>(undefined);
   private events: LoggedEvent[] = [];
   private transients: TransientEvent[] = [];
 
@@ -36,6 +38,7 @@ export class EventWindow implements LiveSink {
     this.hasMore.set(hasMore);
     this.turnOpen.set(undefined);
     this.compacting.set(false);
+    this.imported.set(undefined);
     for (const event of this.events) this.track(event);
     this.rebuild();
   }
@@ -45,6 +48,7 @@ export class EventWindow implements LiveSink {
     const oldest = this.oldestSeq ?? 0;
     const older = records.map(eventOf).filter(({ seq }) => seq < oldest);
     if (records.length > 0 && older.at(-1)?.seq !== oldest - 1) return;
+    if (!this.imported.get()) for (const event of older) this.trackImport(event);
     this.events = older.concat(this.events);
     this.hasMore.set(hasMore);
     this.consumer.prepend(older, hasMore);
@@ -69,7 +73,13 @@ export class EventWindow implements LiveSink {
     this.consumer.replace([...this.events, ...this.transients], this.hasMore.get());
   }
 
-  private track({ type }: SessionEvent): void {
+  private trackImport(event: SessionEvent): void {
+    if (event.type === "session/imported") this.imported.set({ ...event.data, seq: event.seq });
+  }
+
+  private track(event: SessionEvent): void {
+    const { type } = event;
+    this.trackImport(event);
     if (type === "turn/end") this.turnOpen.set(false);
     else if (type === "turn/start" || type === "step/start") this.turnOpen.set(true);
     else if (type === "compaction/requested") this.compacting.set(true);

@@ -37,7 +37,10 @@ const QUIET: ReadonlySet<string> = new Set<WindowEvent["type"]>([
   "compaction/end",
 ]);
 
+/** What dsh logs about its own requests to the model. */
+const DSH_QUIET = new Set(["request/header", "request/context", "session/title-llm-request"]);
+
 /** Keeps an event that nobody knows visible. */
 export const fallback: Definition<UnknownData, UnknownData> = single("unknown", (event) =>
-  QUIET.has(event.type) || !appended(event) ? undefined : { type: event.type, data: event.data },
+  QUIET.has(event.type) || DSH_QUIET.has(event.type) || !appended(event) ? undefined : { type: event.type, data: event.data },
 );

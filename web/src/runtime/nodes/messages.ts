@@ -6,6 +6,7 @@ export interface UserData {
   content: Block[];
   author: Author | undefined;
   references: Reference[] | undefined;
+  seq: number;
   time: number;
   /** It was sent into a turn that was already running. */
   steering: boolean;
@@ -27,7 +28,7 @@ export const user = single<UserData>(
   (event) => {
     const message = messageOf(event);
     if (message?.source.kind !== "user") return undefined;
-    return { content: message.content, author: message.source.author, references: message.source.references, time: event.time, steering: false };
+    return { content: message.content, author: message.source.author, references: message.source.references, seq: event.seq, time: event.time, steering: false };
   },
   (data, location) => ({ ...data, steering: location.kind === "step" && location.step > 1 }),
 );

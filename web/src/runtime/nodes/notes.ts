@@ -17,12 +17,12 @@ export const turnEnd = single<{ seq: number }>("turn-end", (event) => (event.typ
 /** Another node took the session over in mid-turn. */
 export const takeover = single<TurnRef>("takeover", (event) => (event.type === "turn/recovered" ? event.data : undefined));
 
-export const changes = single<TurnRef>("changes", (event) => (event.type === "workspace/changes" ? { turn: event.data.turn } : undefined));
+export const changes = single<TurnRef & { seq: number }>("changes", (event) => (event.type === "workspace/changes" ? { turn: event.data.turn, seq: event.seq } : undefined));
 
 /** From here on the model sees a summary in place of what came before. The transcript keeps all of it. */
 export const compaction = single<CompactionSummary>("compaction", (event) => (event.type === "compaction/summary" ? event.data : undefined));
 
-const REMARKS = ["permission/preset", "model/chosen", "session/end-seed", "subagent/catalog", "workspace/requested", "workspace/clone-failed", "workspace/waiting", "compaction/failed"] as const;
+const REMARKS = ["permission/preset", "model/chosen", "session/end-seed", "session/imported", "subagent/catalog", "workspace/requested", "workspace/clone-failed", "workspace/waiting", "compaction/failed"] as const;
 
 export type Remark = Extract<SessionEvent, { type: (typeof REMARKS)[number] }>;
 

@@ -7,6 +7,7 @@ import { OutsideLink } from "../controls";
 import { SessionContext, useText } from "../hooks";
 import { Markdown } from "../markdown/Markdown";
 import { Json } from "../nodes/blocks";
+import { useImportedSubagent } from "../nodes/imported";
 import { hrefOf } from "../route";
 import { Diffs } from "./Diffs";
 import { Output } from "./Terminal";
@@ -41,7 +42,7 @@ function Report({ text, sessionId }: { text: string; sessionId: string }) {
   return (
     <div className="padded">
       <Markdown text={text} />
-      <a href={hrefOf(sessionId)}>{t("openSubagent")}</a>
+      <a href={hrefOf(useImportedSubagent(sessionId) ?? sessionId)}>{t("openSubagent")}</a>
     </div>
   );
 }

@@ -1,12 +1,13 @@
-import { Bot, CircleAlert, Cpu, FolderGit2, GitFork, Hourglass, Shield } from "lucide-react";
+import { Bot, CircleAlert, Cpu, FileUp, FolderGit2, GitFork, Hourglass, Shield } from "lucide-react";
 import type { Remark } from "../../runtime/nodes/notes";
 import { permissionName } from "../composer/pickers";
 import { useText } from "../hooks";
 import { hrefOf } from "../route";
 import { nameOf } from "./authors";
+import { useImportedSubagent, useIsImported } from "./imported";
 import { Note } from "./notes";
 
-export function RemarkNote({ data: { type, data } }: { data: Remark }) {
+export function RemarkNote({ data: { type, data, seq } }: { data: Remark }) {
   const t = useText();
   switch (type) {
     case "permission/preset":
@@ -15,10 +16,12 @@ export function RemarkNote({ data: { type, data } }: { data: Remark }) {
       return <Note icon={Cpu}>{t("setModel", { name: nameOf(data.by, t), model: data.model })}</Note>;
     case "session/end-seed":
       return <Note icon={GitFork}>{t("forkedHere")}</Note>;
+    case "session/imported":
+      return <Note icon={FileUp}>{data.by ? t("importedBy", { name: nameOf(data.by, t) }) : t("importedHere")}</Note>;
     case "subagent/catalog":
       return (
         <Note icon={Bot}>
-          {t("startedSubagent")} <a href={hrefOf(data.childId)}>{data.label || t("untitled")}</a>
+          {t("startedSubagent")} <SubagentLink id={data.childId} seq={seq} label={data.label || t("untitled")} />
         </Note>
       );
     case "workspace/requested":
@@ -30,4 +33,10 @@ export function RemarkNote({ data: { type, data } }: { data: Remark }) {
     case "compaction/failed":
       return <Note icon={CircleAlert}>{t("compactionFailed", { reason: data.message })}</Note>;
   }
+}
+
+function SubagentLink({ id, seq, label }: { id: string; seq: number; label: string }) {
+  const copy = useImportedSubagent(id);
+  const target = useIsImported(seq) ? copy : id;
+  return target === undefined ? label : <a href={hrefOf(target)}>{label}</a>;
 }

@@ -6,16 +6,19 @@ import { hrefOf } from "../route";
 import { useTime } from "../time";
 import { isImported } from "./authors";
 import { PlainBlocks } from "./blocks";
+import { useIsImported } from "./imported";
 
 export function UserMessage({ data }: { data: UserData }) {
   const t = useText();
+  // dsh logs no author.
+  const imported = useIsImported(data.seq) || (data.author !== undefined && isImported(data.author));
   return (
     <article className="prompt">
       <header>
         <strong className="clip" title={data.author?.email}>
           {data.author?.name || t("someone")}
         </strong>
-        {data.author && isImported(data.author) && <span className="tag">{t("imported")}</span>}
+        {imported && <span className="tag">{t("imported")}</span>}
         {data.steering && <span className="tag">{t("steered")}</span>}
         <time {...useTime(data.time)} />
       </header>

@@ -10,6 +10,7 @@ import { SessionContext, useText } from "../hooks";
 import { Markdown } from "../markdown/Markdown";
 import { openPanel } from "../panels/state";
 import { navigate } from "../route";
+import { useIsImported } from "./imported";
 import { useLocationData } from "./location";
 
 export function TurnActions({ data: { seq } }: { data: { seq: number } }) {
@@ -30,9 +31,11 @@ export function TurnActions({ data: { seq } }: { data: { seq: number } }) {
   );
 }
 
-export function ChangesLink({ data: { turn } }: { data: TurnRef }) {
+export function ChangesLink({ data: { turn, seq } }: { data: TurnRef & { seq: number } }) {
   const t = useText();
   const session = use(SessionContext);
+  // An import brings no checkpoints to compare.
+  if (useIsImported(seq)) return null;
   return (
     <button className="button" onClick={() => openPanel("changes", { session, turn })}>
       <FileDiff aria-hidden />

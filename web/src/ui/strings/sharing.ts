@@ -37,6 +37,8 @@ export const SHARING = {
   importReading: { en: "Importing {name}…", zh: "正在导入 {name}…" },
   importWarnings: { en: "{name} was imported, with warnings:", zh: "已导入 {name}，但有以下警告：" },
   importFailed: { en: "{name} was not imported: {reason}", zh: "未能导入 {name}：{reason}" },
+  importedBy: { en: "{name} imported what is above from a file.", zh: "以上内容由 {name} 从文件导入。" },
+  importedHere: { en: "This began as an imported session.", zh: "此会话源自导入的会话。" },
   imported: { en: "imported", zh: "已导入" },
   importedName: { en: "{name} (imported)", zh: "{name}（已导入）" },
 } as const;
