@@ -116,8 +116,10 @@ pub async fn result(principal: Principal, rpc_id: String, Reply { event_id, outc
     let (session, id) =
         event_id.rsplit_once(' ').ok_or_else(|| Error::invalid("eventId: not one that $events gave"))?;
     let (session_id, id, value) = (SessionRef(session.to_owned()), id.to_owned(), &outcome["value"]);
-    let answered = match value.get("answers") {
-        _ if outcome["kind"] != "result" => Ok(Bytes::new()),
+    // The page has no way back to questions that were dismissed, so they count as skipped.
+    let skipped = (outcome["error"]["code"] == "ASK_CANCELLED").then(|| json!([]));
+    let answered = match value.get("answers").or(skipped.as_ref()) {
+        None if outcome["kind"] != "result" => Ok(Bytes::new()),
         Some(answers) => {
             let (access, answers) = (
                 principal.reach(&session_id, SessionRole::Prompter).await?,

@@ -4,6 +4,7 @@
 mod control;
 mod events;
 mod jobs;
+mod marks;
 mod tap;
 mod workspace;
 
@@ -35,6 +36,13 @@ pub fn calls(table: calls::Table) -> calls::Table {
     let table = constants().into_iter().fold(table, |table, (name, answer)| {
         let answer = json::encode(&answer);
         table.with(name, Box::new(move |_, _, _| Ok(std::future::ready(Ok(answer.clone())).boxed())))
+    });
+    let table = marks::CALLS.into_iter().fold(table, |table, (name, mark)| {
+        let set = move |principal, id, args: &[u8]| {
+            let setting = marks::set(principal, id, mark, json::decode("payload.args", args)?);
+            Ok(calls::within(calls::DEADLINE, setting).boxed())
+        };
+        table.with(name, Box::new(set))
     });
     table.with(
         "$events/result",
