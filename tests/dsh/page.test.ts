@@ -133,9 +133,10 @@ test("it attaches a file", async () => {
   const remuda = await Remuda.join();
   const tab = await DshPage.open(remuda);
   await tab.page.locator("input[type=file]").first().setInputFiles({ name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("attached words") });
-  await tab.send(script([bash("cat /blobs/*")]));
-  await tab.turns(1);
-  expect(lastText(await logOf(remuda), "tool/result")).toContain("attached words");
+  await tab.send("See the notes.");
+  const sessionId = (await remuda.list())[0]?.sessionId ?? "";
+  const id = /"attachmentId":"([^"]+)"/.exec(JSON.stringify(await remuda.until(sessionId, "user/message", 1)))?.[1] ?? "";
+  expect(await (await remuda.fetch(`session.blob?sessionId=${sessionId}&id=${id}`)).text()).toBe("attached words");
 });
 
 test("it pins and archives a session", async () => {
