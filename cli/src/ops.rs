@@ -19,6 +19,7 @@ type Metrics = &'static [Metric];
 
 const BOTH: Metrics = &[
     ("remuda_build_info", "Always 1; the label is the version.", Some(("version", &[]))),
+    ("remuda_tasks", "The process's asynchronous tasks.", None),
     ("remuda_postgres_up", "Whether the last look at Postgres worked.", None),
     ("remuda_redis_up", "Whether the last message to Redis went out.", None),
 ];
@@ -87,6 +88,7 @@ pub async fn serve(listen: &Listen, parts: Vec<(Metrics, watch::Receiver<bool>)>
         loop {
             tokio::time::sleep(Duration::from_secs(5)).await;
             upkeep.run_upkeep();
+            metrics::gauge!("remuda_tasks").set(tokio::runtime::Handle::current().metrics().num_alive_tasks() as f64);
         }
     });
     let ready = async move || match parts.iter().all(|(_, part)| *part.borrow()) {

@@ -52,11 +52,11 @@ fn take(query: &mut HashMap<String, String>, name: &str) -> Result<String, Error
 }
 
 impl Transfer {
-    async fn upload(&self, args: &impl Call, body: Body) -> Result<Response, Refusal> {
+    async fn upload(&self, args: &impl Call, body: Body) -> Result<bytes::Bytes, Error> {
         let Principal { gateway, identity } = self.access.principal();
         let _place = within(SLOW_DEADLINE, async { Ok(gateway.limits.uploads.take(identity.member).await) }).await?;
         let body = calls::read(body, limits::UPLOAD_BYTES).await?;
-        Ok(http::json(StatusCode::OK, within(SLOW_DEADLINE, self.access.upload("", args, body)).await?))
+        within(SLOW_DEADLINE, self.access.upload("", args, body)).await
     }
 
     /// Always as a download of plain bytes, so that a workspace's HTML never runs as our page.
@@ -77,12 +77,16 @@ impl Transfer {
 
 pub async fn put_attachment(mut transfer: Transfer, body: Body) -> Result<Response, Refusal> {
     let name = take(&mut transfer.query, "name")?;
-    transfer.upload(&PutAttachment { name }, body).await
+    let receipt = transfer.upload(&PutAttachment { name }, body).await?;
+    Ok(http::json(
+        StatusCode::OK,
+        remuda_proto::json::Object::default().field("ok", &true).raw("value", &receipt).finish(),
+    ))
 }
 
 pub async fn put_file(mut transfer: Transfer, body: Body) -> Result<Response, Refusal> {
     let path = take(&mut transfer.query, "path")?;
-    transfer.upload(&PutFile { path }, body).await
+    Ok(http::json(StatusCode::OK, transfer.upload(&PutFile { path }, body).await?))
 }
 
 pub async fn file(mut transfer: Transfer) -> Result<Response, Refusal> {

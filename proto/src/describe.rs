@@ -19,6 +19,21 @@ struct Description {
     members: BTreeMap<&'static str, String>,
     schemas: SchemaGenerator,
     endpoints: Value,
+    /// For the reference: each endpoint's table and name, and the types of its arguments and its output.
+    signatures: Vec<(&'static str, &'static str, String, String)>,
+}
+
+const REFERENCE: &str = "../docs/api.md";
+/// What comes before this line of the reference is written by hand.
+const GENERATED_BELOW: &str = "<!-- The rest is generated from proto/ by `./check generate`. -->\n";
+
+/// On one line where that is short, and with each comment on a line of its own otherwise.
+fn compact(declaration: &str) -> String {
+    let lines: Vec<_> = declaration.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let joined = lines.join("\n").replace("/**\n* ", "/** ").replace("\n*/", " */").replace("\n* ", " ");
+    let indent =
+        |line: &str| if line.contains("export type") { line.replace("export ", "") } else { format!("  {line}") };
+    joined.lines().map(indent).collect::<Vec<_>>().join("\n").trim_start().replace(", }", " }") + "\n"
 }
 
 impl Description {
@@ -27,12 +42,35 @@ impl Description {
         self.visit::<E::Output>();
         let (args, output) = (E::name(&self.config), E::Output::name(&self.config));
         let member = format!("  {:?}: {{ key: {:?}; args: {args}; output: {output} }};\n", E::NAME, E::ARGS_KEY);
+        self.signatures.push((table, E::NAME, args, output));
         self.members.entry(table).or_default().push_str(&member);
         self.endpoints[table.to_lowercase()][E::NAME] = json!({
             "key": E::ARGS_KEY,
             "args": self.schemas.subschema_for::<E>(),
             "output": self.schemas.subschema_for::<E::Output>(),
         });
+    }
+
+    fn reference(&self) -> String {
+        let written = std::fs::read_to_string(REFERENCE).unwrap();
+        let mut page = format!("{}{GENERATED_BELOW}", written.split_once(GENERATED_BELOW).unwrap().0);
+        let mut unshown = self.declarations.clone();
+        let mut signatures = self.signatures.clone();
+        signatures.sort();
+        for group in signatures.chunk_by(|one, other| one.0 == other.0) {
+            page += &format!("\n## {}\n", group[0].0);
+            for (table, name, args, output) in group {
+                let gives = if *table == "Calls" { "answers" } else { "sends items of" };
+                let own: String =
+                    [args, output].iter().filter_map(|name| unshown.remove(*name)).map(|text| compact(&text)).collect();
+                page += &format!("\n### `{name}`\n\nTakes `{args}`, {gives} `{output}`.\n");
+                if !own.is_empty() {
+                    page += &format!("\n```ts\n{own}```\n");
+                }
+            }
+        }
+        let rest: Vec<_> = unshown.values().map(|text| compact(text)).collect();
+        page + &format!("\n## Other types\n\n```ts\n{}```\n", rest.join("\n"))
     }
 }
 
@@ -64,6 +102,7 @@ fn the_generated_files_are_current() {
         config: Config::new().with_large_int("number"),
         declarations: BTreeMap::new(),
         members: BTreeMap::new(),
+        signatures: Vec::new(),
         schemas: SchemaGenerator::default(),
         endpoints: json!({"$schema": "https://json-schema.org/draft/2020-12/schema"}),
     };
@@ -74,6 +113,7 @@ fn the_generated_files_are_current() {
     all.visit::<crate::calls::ImportResult>();
     projections::visit(&mut all);
 
+    let reference = all.reference();
     let mut typescript = vec!["// Generated from proto/ by `./check generate`. Do not edit.\n".to_owned()];
     typescript.extend(all.members.iter().map(|(table, members)| format!("export interface {table} {{\n{members}}}\n")));
     typescript.extend(all.declarations.into_values());
@@ -81,6 +121,7 @@ fn the_generated_files_are_current() {
 
     let files = [
         ("../web/src/generated/protocol.ts", typescript.join("\n")),
+        (REFERENCE, reference),
         ("schema.json", format!("{:#}\n", all.endpoints)),
     ];
     for (path, text) in files {

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::{
     measure::{Cpu, report},
-    tokens::Tab,
+    tab::Tab,
 };
 
 const TABS: usize = 10_000;
@@ -22,16 +22,18 @@ pub async fn run() {
     for sessions in [100, TABS] {
         let mut cluster = crate::plan().start().await;
         let ann = cluster.ann().await;
-        let _warm = Tab::open(&ann.create(json!({})).await).await;
+        tokio::spawn(Tab::open(&ann.create(json!({})).await).await.idle());
         let before = resident(&cluster);
         let all: Vec<_> = stream::iter(0..sessions).map(|_| ann.create(json!({}))).buffered(16).collect().await;
         // Until the index has stopped reporting the new sessions.
         tokio::time::sleep(Duration::from_secs(5)).await;
-        let tabs: Vec<_> = stream::iter(all.iter().cycle().take(TABS)).map(Tab::open).buffered(16).collect().await;
+        let opened = stream::iter(all.iter().cycle().take(TABS)).map(Tab::open).buffered(16);
+        let tabs: Vec<_> = opened.map(|tab| tokio::spawn(tab.idle())).collect().await;
 
         let cpu = Cpu::of(&cluster);
         tokio::time::sleep(Duration::from_secs(SECONDS.into())).await;
         let (spent, after) = (Cpu::of(&cluster).since(cpu), resident(&cluster));
+        assert!(!tabs.iter().any(|tab| tab.is_finished()), "a socket was closed");
         report("load", format!("{} tabs with three streams each, on {sessions} sessions", tabs.len()));
         report("gateway memory per idle tab", format!("{:.1} KB", (after[0] - before[0]) / TABS as f64));
         if sessions == TABS {

@@ -2,14 +2,23 @@
 //! authentication on, commits durable, and tokens arriving over HTTP. Arguments pick benchmarks by name.
 
 mod agent;
+mod appends;
+mod cold;
+mod crowds;
 mod failover;
 mod faults;
 mod first_token;
 mod idle_tabs;
 mod large_tree;
+mod logs;
 mod measure;
+mod peers;
 mod search;
+mod soak;
+mod tab;
+mod tenants;
 mod tokens;
+mod wide;
 
 use futures_util::{FutureExt, future::LocalBoxFuture};
 use remuda_harness::Plan;
@@ -24,11 +33,21 @@ fn plan() -> Plan {
 type Benchmark = (&'static str, fn() -> LocalBoxFuture<'static, ()>);
 
 const BENCHMARKS: &[Benchmark] = &[
-    ("tokens", || tokens::run(25, 4, 50).boxed_local()),
-    ("many-sessions", || tokens::run(500, 4, 50).boxed_local()),
-    ("crowd", || tokens::run(1, 1000, 200).boxed_local()),
+    ("tokens", || tokens::usual().boxed_local()),
+    ("many-sessions", || tokens::many_sessions().boxed_local()),
+    ("crowd", || tokens::crowd().boxed_local()),
     ("first-token", || first_token::run().boxed_local()),
+    ("cold", || cold::run().boxed_local()),
+    ("appends", || appends::run().boxed_local()),
     ("idle-tabs", || idle_tabs::run().boxed_local()),
+    ("reconnect", || crowds::reconnect().boxed_local()),
+    ("queue-change", || crowds::queue_change().boxed_local()),
+    ("stalled-tab", || crowds::stalled_tab().boxed_local()),
+    ("flood", || tenants::flooded().boxed_local()),
+    ("listing", || tenants::listing().boxed_local()),
+    ("revocation", || tenants::revocation().boxed_local()),
+    ("wide", || wide::run().boxed_local()),
+    ("large-log", || wide::transfers::run().boxed_local()),
     ("command", || agent::command().boxed_local()),
     ("compacted", || agent::compacted().boxed_local()),
     ("large-tree", || large_tree::run().boxed_local()),
@@ -41,6 +60,7 @@ const LONG: &[Benchmark] = &[
     ("mass-takeover", || failover::mass_takeover().boxed_local()),
     ("rolling-restart", || failover::rolling_restart().boxed_local()),
     ("saturation", || failover::saturation().boxed_local()),
+    ("soak", || soak::run().boxed_local()),
     ("faults", || faults::run().boxed_local()),
 ];
 

@@ -8,6 +8,20 @@ pub fn report(what: &str, figure: impl fmt::Display) {
     println!("  {what:<52} {figure}");
 }
 
+pub fn ratio(what: &str, one: Duration, other: Duration) {
+    report(what, format!("{:.2}×", one.div_duration_f64(other)));
+}
+
+pub fn megabytes(bytes: u64) -> String {
+    format!("{:.1} MB", bytes as f64 / 1e6)
+}
+
+/// The most memory that a process has held.
+pub fn peak_bytes(pid: u32) -> u64 {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse::<u64>().unwrap() * 1024
+}
+
 #[derive(Default)]
 pub struct Samples(pub Vec<Duration>);
 

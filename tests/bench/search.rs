@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use futures_util::{StreamExt, stream};
 use remuda_proto::{
-    CallKey, Epoch, Seq, Target,
+    CallKey, Seq,
     events::{Body, Event, Landmark, Title, TitleSource},
     json,
 };
@@ -21,11 +21,9 @@ const MESSAGES: i64 = 100;
 
 /// Eighty words or, one time in four, two hundred Chinese characters, each as uneven in frequency as real ones.
 fn message(random: &mut fastrand::Rng) -> String {
-    let chinese = random.u32(..4) == 0;
-    let mut rank = |most: f64| most.powf(random.f64()) as u32;
-    match chinese {
-        true => (0..200).filter_map(|_| char::from_u32(0x4E00 + rank(3000.0))).collect(),
-        false => (0..80).map(|_| format!("w{}x ", rank(50_000.0))).collect(),
+    match random.u32(..4) {
+        0 => (0..200).filter_map(|_| char::from_u32(0x4E00 + 3000f64.powf(random.f64()) as u32)).collect(),
+        _ => crate::logs::prose(random, 80),
     }
 }
 
@@ -48,25 +46,8 @@ pub async fn run() {
             );
             events.push((Landmark::Other, json::encode(&event)));
         }
-        let (target, summary) = (
-            Target { session, root: session },
-            Some(Summary { title: None, last_prompt_at: None, running: false, waiting: false }),
-        );
-        let (calls, checkpoint, files, spent, deeds) = Default::default();
-        let append = Append {
-            target,
-            epoch: Epoch(0),
-            first: Seq::FIRST,
-            events,
-            needs_work: false,
-            summary,
-            terms,
-            calls,
-            checkpoint,
-            files,
-            spent,
-            deeds,
-        };
+        let summary = Some(Summary { title: None, last_prompt_at: None, running: false, waiting: false });
+        let append = Append { summary, terms, ..crate::appends::append(session, Seq::FIRST, events) };
         assert!(writer.append(append).await.is_ok());
     };
     stream::iter(0..SESSIONS).for_each_concurrent(8, fill).await;

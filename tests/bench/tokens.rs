@@ -1,101 +1,146 @@
-//! CPU per delivered token, with the latency that it costs. Every token's arrival and order is checked.
+//! CPU per delivered token, with the latency that it costs, beside the peers under the same load.
 
 use std::time::Duration;
 
-use remuda_client::Items;
-use remuda_harness::Session;
-use remuda_scripted_model::micros;
-use serde::{Deserialize, de::IgnoredAny};
+use futures_util::future::try_join_all;
+use remuda_harness::{Session, cpu_time};
 use serde_json::json;
+use tokio::task::JoinHandle;
 
-use crate::measure::{Cpu, Samples, report};
+use crate::{
+    measure::{Cpu, Samples, ratio, report},
+    peers::{Broker, Dsh},
+    tab::Tab,
+};
 
 const SECONDS: u32 = 20;
 
-/// As little of an item as the benchmark needs, since its clients share the machine with the servers.
-#[derive(Deserialize)]
-pub struct Item {
-    frame: Option<Frame>,
+#[derive(Clone, Copy)]
+struct Load {
+    sessions: u32,
+    tabs: u32,
+    per_second: u32,
 }
 
-#[derive(Deserialize)]
-struct Frame {
-    chunk: Option<Chunk>,
-    outcome: Option<IgnoredAny>,
+/// It keeps its tab, so that no socket closes while CPU is counted.
+type Reader = JoinHandle<(Vec<Duration>, Tab)>;
+
+fn read(mut tab: Tab) -> Reader {
+    tokio::spawn(async move { (tab.reply().await, tab) })
 }
 
-#[derive(Deserialize)]
-struct Chunk {
-    text: Option<String>,
-}
-
-/// A tab with the three streams that the page opens.
-pub struct Tab {
-    log: Items<Item>,
-    _others: [Items<IgnoredAny>; 2],
-}
-
-impl Tab {
-    pub async fn open(session: &Session) -> Self {
-        let socket = session.user.client.socket().await.unwrap();
-        let mut log =
-            socket.open_named("session/follow", &json!({"address": session.address(), "assistantStream": true}));
-        let mut others = [
-            socket.open_named("session/state", &json!({"sessionId": session.id})),
-            socket.open_named("session/index", &json!({})),
-        ];
-        log.next().await.unwrap();
-        for stream in &mut others {
-            stream.next().await.unwrap();
-        }
-        Self { log, _others: others }
+impl Load {
+    fn new(sessions: u32, tabs: u32, per_second: u32) -> Self {
+        report("load", format!("{sessions} sessions × {tabs} tabs, {per_second} tokens/s for {SECONDS} s"));
+        Self { sessions, tabs, per_second }
     }
 
-    /// Reads one reply of stamped words, and returns how late each was.
-    pub async fn reply(&mut self) -> Vec<Duration> {
-        let mut delays = Vec::new();
-        loop {
-            let Some(frame) = self.log.next().await.unwrap().unwrap().frame else { continue };
-            let now = micros();
-            for word in frame.chunk.and_then(|chunk| chunk.text).unwrap_or_default().split_whitespace() {
-                let (index, due) = word[1..].split_once('@').unwrap();
-                assert_eq!(index.parse(), Ok(delays.len()), "a token was lost or doubled");
-                delays.push(Duration::from_micros(now.saturating_sub(due.parse().unwrap())));
+    fn words(self) -> u32 {
+        self.per_second * SECONDS
+    }
+
+    fn deliveries(self) -> u32 {
+        self.sessions * self.tabs * self.words()
+    }
+
+    async fn prompt(self, sessions: Vec<Session>) {
+        // Spread over a second, so that the sessions' tokens do not arrive in step.
+        let mut starts = tokio::time::interval(Duration::from_micros(1_003_000) / self.sessions);
+        let script = json!([[{"words": self.words(), "perSecond": self.per_second, "stamp": true}]]);
+        for session in sessions {
+            starts.tick().await;
+            let script = script.clone();
+            tokio::spawn(async move { session.play(script).await });
+        }
+    }
+
+    async fn collect(self, readers: Vec<Reader>) -> (Samples, Vec<Tab>) {
+        let (delays, tabs): (Vec<_>, _) = try_join_all(readers).await.unwrap().into_iter().unzip();
+        assert!(delays.iter().all(|delays| delays.len() == self.words() as usize), "a reply was cut short");
+        if self.sessions > 100 {
+            let edge = 2 * self.per_second as usize;
+            let middle = delays.iter().flat_map(|delays| &delays[edge..delays.len() - edge]);
+            report("delay without each reply's first and last 2 s", Samples(middle.copied().collect()));
+        }
+        (Samples(delays.concat()), tabs)
+    }
+
+    async fn on_remuda(self) -> Duration {
+        let mut cluster = crate::plan().start().await;
+        let (mut sessions, mut readers) = (Vec::new(), Vec::new());
+        for index in 0..self.sessions {
+            let session = cluster.user("acme", &format!("user{index}@acme.example")).await.create(json!({})).await;
+            for _ in 0..self.tabs {
+                readers.push(read(Tab::open(&session).await));
             }
-            if frame.outcome.is_some() {
-                return delays;
-            }
+            sessions.push(session);
         }
+        let before = Cpu::of(&cluster);
+        self.prompt(sessions).await;
+        let (delays, _tabs) = self.collect(readers).await;
+        let cost = Cpu::of(&cluster).since(before).per(self.deliveries());
+        report("Remuda: CPU per delivered token", cost);
+        report("Remuda: from the model to the tab", delays);
+        cluster.finish().await;
+        cost.total()
+    }
+
+    async fn on_dsh(self) -> Duration {
+        let (dsh, mut sessions, mut readers) = (Dsh::join().await, Vec::new(), Vec::new());
+        dsh.warm_up().await;
+        for _ in 0..self.sessions {
+            let session = dsh.user.create(json!({})).await;
+            for _ in 0..self.tabs {
+                readers.push(read(dsh.tab(&session).await));
+            }
+            sessions.push(session);
+        }
+        let before = cpu_time(dsh.pid);
+        self.prompt(sessions).await;
+        let (delays, _tabs) = self.collect(readers).await;
+        self.report_peer("dsh", cpu_time(dsh.pid) - before, delays)
+    }
+
+    async fn on_broker(self, broker: Broker) -> Duration {
+        let (running, mut readers) = (broker.start().await, Vec::new());
+        for _ in 0..self.tabs {
+            readers.push(read(running.subscribe().await));
+        }
+        let before = cpu_time(running.process.pid);
+        let _publisher = running.publish(self.words(), self.per_second).await;
+        let (delays, _tabs) = self.collect(readers).await;
+        let cost = self.report_peer(broker.name(), cpu_time(running.process.pid) - before, delays);
+        running.stop().await;
+        cost
+    }
+
+    fn report_peer(self, name: &str, spent: Duration, delays: Samples) -> Duration {
+        let cost = spent / self.deliveries();
+        report(&format!("{name}: CPU per delivered token"), format!("{cost:.2?}"));
+        report(&format!("{name}: from the model to the tab"), delays);
+        cost
     }
 }
 
-pub async fn run(sessions: u32, tabs: u32, per_second: u32) {
-    let mut cluster = crate::plan().start().await;
-    let (mut all, mut readers) = (Vec::new(), Vec::new());
-    for index in 0..sessions {
-        let session = cluster.user("acme", &format!("user{index}@acme.example")).await.create(json!({})).await;
-        for _ in 0..tabs {
-            let mut tab = Tab::open(&session).await;
-            readers.push(tokio::spawn(async move { (tab.reply().await, tab) }));
+pub async fn usual() {
+    let load = Load::new(25, 4, 50);
+    let ours = load.on_remuda().await;
+    if crate::peers::wanted() {
+        ratio("dsh's CPU to Remuda's", load.on_dsh().await, ours);
+    }
+}
+
+pub async fn many_sessions() {
+    Load::new(500, 4, 50).on_remuda().await;
+}
+
+pub async fn crowd() {
+    let load = Load::new(1, 1000, 200);
+    let (ours, mut best) = (load.on_remuda().await, Duration::MAX);
+    if crate::peers::wanted() {
+        for broker in [Broker::Bun, Broker::Nats, Broker::Nchan] {
+            best = best.min(load.on_broker(broker).await);
         }
-        all.push(session);
+        ratio("the best broker's CPU to Remuda's", best, ours);
     }
-
-    let (words, before) = (per_second * SECONDS, Cpu::of(&cluster));
-    // Spread over a second, so that the sessions' tokens do not arrive in step.
-    let mut starts = tokio::time::interval(Duration::from_micros(1_003_000) / sessions);
-    for session in all {
-        starts.tick().await;
-        tokio::spawn(
-            async move { session.play(json!([[{"words": words, "perSecond": per_second, "stamp": true}]])).await },
-        );
-    }
-    let replies = futures_util::future::try_join_all(readers).await.unwrap();
-    let spent = Cpu::of(&cluster).since(before);
-
-    assert!(replies.iter().all(|(delays, _)| delays.len() == words as usize), "a reply was cut short");
-    report("load", format!("{sessions} sessions × {tabs} tabs, {per_second} tokens/s for {SECONDS} s"));
-    report("CPU per delivered token", spent.per(sessions * tabs * words));
-    report("from the model to the tab", Samples(replies.into_iter().flat_map(|(delays, _)| delays).collect()));
-    cluster.finish().await;
 }

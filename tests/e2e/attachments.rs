@@ -54,8 +54,8 @@ async fn an_attached_file_is_there_for_the_tools_and_outlasts_an_edit_of_its_pro
         .await;
     let receipt: Value = serde_json::from_slice(&uploaded.unwrap()).unwrap();
     let (part, path) = (
-        json!({"type": "file", "receiptId": receipt["receiptId"]}),
-        receipt["attachment"]["attachmentId"].as_str().unwrap().replace("sha256:", "/blobs/"),
+        json!({"type": "file", "receiptId": receipt["value"]["receiptId"]}),
+        receipt["value"]["file"]["attachmentId"].as_str().unwrap().replace("sha256:", "/blobs/"),
     );
     let other = session.user.create(json!({})).await;
     assert_eq!(

@@ -208,12 +208,12 @@ async fn an_imported_log_has_no_authority_even_in_a_fork() {
         "queue",
         &script(json!([[call("subagent", json!({"description": "Help", "prompt": saying("Helped")}))]])),
     );
-    prompt["content"].as_array_mut().unwrap().push(json!({"type": "file", "receiptId": receipt["receiptId"]}));
+    prompt["content"].as_array_mut().unwrap().push(json!({"type": "file", "receiptId": receipt["value"]["receiptId"]}));
     session.call("session/prompt", prompt).await;
     session.follow().await.turn_end(1).await;
     let (exported, blob, fetches) = (
         session.download("session.export", &[]).await,
-        receipt["attachment"]["attachmentId"].as_str().unwrap(),
+        receipt["value"]["file"]["attachmentId"].as_str().unwrap(),
         server.site.requests().len(),
     );
 

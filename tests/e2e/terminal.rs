@@ -200,7 +200,7 @@ async fn a_session_goes_into_a_dsh_home_and_comes_back_with_its_subagent_attachm
         "queue",
         &script(json!([[call("subagent", json!({"description": "Help", "prompt": saying("Helped")}))]])),
     );
-    prompt["content"].as_array_mut().unwrap().push(json!({"type": "file", "receiptId": receipt["receiptId"]}));
+    prompt["content"].as_array_mut().unwrap().push(json!({"type": "file", "receiptId": receipt["value"]["receiptId"]}));
     session.call("session/prompt", prompt).await;
     session.follow().await.turn_end(1).await;
 
@@ -223,7 +223,7 @@ async fn a_session_goes_into_a_dsh_home_and_comes_back_with_its_subagent_attachm
     assert!(!worked && errors.contains("has format 3") && errors.contains("not imported: 1 of 2"), "{errors}");
     let back = session.user.session(link.trim_end().rsplit('/').next().unwrap());
     assert_eq!(
-        back.download("session.blob", &[("id", receipt["attachment"]["attachmentId"].as_str().unwrap())]).await,
+        back.download("session.blob", &[("id", receipt["value"]["file"]["attachmentId"].as_str().unwrap())]).await,
         b"attached"
     );
     assert_eq!(back.state().await.latest["subagentCatalog"]["value"][0]["label"], "Help");
@@ -231,5 +231,18 @@ async fn a_session_goes_into_a_dsh_home_and_comes_back_with_its_subagent_attachm
     ok(client(&session.user, &["pull", &back.id, "--into", &work])).await;
     assert_eq!(std::fs::read(format!("{work}/run")).unwrap(), b"c\nd\n");
     assert!(ok(client(&session.user, &["export", &back.id, "--markdown", "-o", "-"])).await.contains("Helped"));
+    cluster.finish().await;
+}
+
+#[tokio::test]
+async fn the_example_in_the_api_reference_prints_a_turns_replies() {
+    let mut cluster = plan().start().await;
+    let (ann, reference) = (cluster.ann().await, include_str!("../../docs/api.md"));
+    let example = reference.split("```sh\n").nth(1).unwrap().split("```").next().unwrap();
+    let prompt = script(json!([[{"say": "It's \"$HOME\"."}, bash("true")], [{"say": "数据"}]]));
+    let mut shell = Process::command(Path::new("sh"));
+    shell.args(["-ec", example]).env("REMUDA_URL", format!("http://{}", ann.address));
+    shell.env("REMUDA_TOKEN", &ann.token).env("PROMPT", prompt);
+    assert_eq!(ok(shell).await, "It's \"$HOME\".\n数据\n");
     cluster.finish().await;
 }

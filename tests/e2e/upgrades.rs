@@ -115,7 +115,7 @@ async fn make_fixture() {
         session.transfer(reqwest::Method::POST, "session/uploadFileBinary", &[("name", "a.bin")], vec![0, 255]).await;
     let (mut prompt, mut tab) = (session.prompt_args("queue", &saying("Seen.")), session.follow().await);
     let receipt: Value = serde_json::from_slice(&receipt.unwrap()).unwrap();
-    prompt["content"].as_array_mut().unwrap().push(json!({"type": "file", "receiptId": receipt["receiptId"]}));
+    prompt["content"].as_array_mut().unwrap().push(json!({"type": "file", "receiptId": receipt["value"]["receiptId"]}));
     session.call("session/prompt", prompt).await;
     tab.turn_end(3).await;
     session.call("session/fork", json!({})).await;

@@ -69,7 +69,7 @@ pub struct AgentSettings {
     #[arg(long, value_name = "BOOL", default_value = "true", action = clap::ArgAction::Set, value_parser = clap::builder::BoolishValueParser::new())]
     generate_titles: bool,
     /// How long a reply's tokens are merged before they are sent; longer costs less CPU
-    #[arg(long, value_name = "TIME", default_value = "40ms", value_parser = duration)]
+    #[arg(long, value_name = "TIME", default_value = "50ms", value_parser = duration)]
     tick: Duration,
     /// How long a session with no work and no watcher stays loaded
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = duration)]

@@ -138,8 +138,11 @@ impl<'a> LogReader<'a> {
                 return Err(self.lines.damage("what is open at the log's end cannot be closed"));
             }
             self.compaction.take_if(|_| event.body.name() == "compaction/end");
+            // Read back, so that it counts here as it will in a replay.
+            let json = json::encode(&event);
+            let event = Event::decode(&json).unwrap_or(event);
             self.state.apply(&event);
-            entries.push(Entry { json: json::encode(&event), event });
+            entries.push(Entry { json, event });
         }
         Ok(entries)
     }

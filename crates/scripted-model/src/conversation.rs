@@ -4,6 +4,8 @@ use serde_json::Value;
 
 use crate::dialect::{Dialect, signature};
 
+const TITLE: &str = "A scripted session";
+
 #[derive(Default)]
 pub struct Conversation {
     /// The newest user text that is not injected context, which is wrapped in a tag.
@@ -13,6 +15,8 @@ pub struct Conversation {
     /// The fixed answer, if the request is for a title or a summary.
     pub errand: Option<&'static str>,
     unanswered: Vec<String>,
+    /// dsh does not tag the context that it injects, so only its scripts count as prompts.
+    from_dsh: bool,
 }
 
 fn list(value: &Value) -> &[Value] {
@@ -37,7 +41,8 @@ impl Conversation {
         let most = model.strip_prefix("scripted-").and_then(|bytes| bytes.parse::<usize>().ok());
         require(most.is_none_or(|most| sent().len() <= most), "this model's maximum context length is exceeded")?;
         require(!model.contains("blind") || !sent().contains("base64"), "this model takes no image input")?;
-        let mut this = Self::default();
+        let mut this =
+            Self { from_dsh: dialect == Dialect::Anthropic && model.starts_with("deepseek-"), ..Self::default() };
         for message in messages {
             match text(&message["role"]) {
                 "tool" => this.answer(&message["tool_call_id"])?,
@@ -45,6 +50,9 @@ impl Conversation {
                 "user" => this.input(&message["content"])?,
                 _ => {}
             }
+        }
+        if this.from_dsh && list(&request["tools"]).is_empty() {
+            this.errand = Some(TITLE);
         }
         this.settled()?;
         Ok(this)
@@ -72,14 +80,14 @@ impl Conversation {
     }
 
     fn said(&mut self, said: &str) -> Result<(), String> {
-        if !said.starts_with('<') {
+        if said.starts_with(crate::script::PREFIX) || !(self.from_dsh || said.starts_with('<')) {
             (self.prompt, self.step) = (said.to_owned(), 0);
         }
         if said.starts_with("<compact-checkpoint>") {
             // The script is gone with the prompt, so the turn just ends.
             (self.prompt, self.step) = (format!("{}[]", crate::script::PREFIX), 0);
         }
-        let errands = [("<title-request>", "A scripted session"), ("<compaction-request>", "A scripted summary.")];
+        let errands = [("<title-request>", TITLE), ("<compaction-request>", "A scripted summary.")];
         self.errand = errands.into_iter().find_map(|(tag, answer)| said.starts_with(tag).then_some(answer));
         require(!said.trim().is_empty(), "text must not be empty")?;
         self.settled()

@@ -1,5 +1,7 @@
 //! Whom a credential stands for.
 
+use std::collections::HashMap;
+
 use remuda_proto::{
     Member, Millis, TenantId, UserId,
     calls::{CredentialKind, TenantRole},
@@ -40,7 +42,7 @@ macro_rules! person_columns {
 }
 pub(crate) use person_columns;
 
-#[derive(sqlx::FromRow)]
+#[derive(Clone, sqlx::FromRow)]
 pub(crate) struct Person {
     pub user_id: Uuid,
     user_name: String,
@@ -70,7 +72,7 @@ macro_rules! member_columns {
     };
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(Clone, sqlx::FromRow)]
 struct MemberRow {
     tenant_id: Uuid,
     tenant_name: String,
@@ -100,19 +102,24 @@ impl From<MemberRow> for Identity {
     }
 }
 
+#[derive(Clone, sqlx::FromRow)]
+pub(crate) struct CredentialRow {
+    hash: [u8; 32],
+    kind: String,
+    id: Uuid,
+    scope: Scope,
+    expires_at: Option<Millis>,
+    used_lately: Option<bool>,
+    #[sqlx(flatten)]
+    member: MemberRow,
+}
+
 impl Store {
-    pub async fn identify(&self, kind: CredentialKind, secret: &str) -> Result<Option<Identity>> {
-        #[derive(sqlx::FromRow)]
-        struct Row {
-            id: Uuid,
-            scope: Scope,
-            expires_at: Option<Millis>,
-            used_lately: Option<bool>,
-            #[sqlx(flatten)]
-            member: MemberRow,
-        }
+    /// `OFFSET 0` keeps the plan that suits one credential, for any number of them.
+    async fn credential_rows(&self, hashes: Vec<[u8; 32]>) -> Result<HashMap<[u8; 32], CredentialRow>> {
         let query = sqlx::query_as(concat!(
-            "SELECT c.id, c.scope, c.used_at > now() - interval '1 hour' AS used_lately, ",
+            "SELECT found.* FROM unnest((SELECT $1::bytea[])) AS wanted (hash), LATERAL (
+              SELECT c.hash, c.kind, c.id, c.scope, c.used_at > now() - interval '1 hour' AS used_lately, ",
             millis!("c.expires_at"),
             " AS expires_at, ",
             member_columns!(),
@@ -120,10 +127,15 @@ impl Store {
               JOIN members m USING (tenant_id, user_id)
               JOIN tenants t ON t.id = c.tenant_id AND NOT t.deleted
               JOIN users u ON u.id = c.user_id
-              WHERE c.hash = $1 AND c.kind = $2 AND (c.expires_at IS NULL OR c.expires_at > now())"
+              WHERE c.hash = wanted.hash AND (c.expires_at IS NULL OR c.expires_at > now()) OFFSET 0) found"
         ));
-        let query = query.bind(credentials::hash(secret)).bind(json::name(&kind));
-        let Some(row): Option<Row> = query.fetch_optional(&self.pool).await? else { return Ok(None) };
+        let rows: Vec<CredentialRow> = query.bind(hashes).fetch_all(&self.pool).await?;
+        Ok(rows.into_iter().map(|row| (row.hash, row)).collect())
+    }
+
+    pub async fn identify(&self, kind: CredentialKind, secret: &str) -> Result<Option<Identity>> {
+        let found = self.credentials.get(credentials::hash(secret), |hashes| self.credential_rows(hashes)).await?;
+        let Some(row) = found.filter(|row| row.kind == json::name(&kind)) else { return Ok(None) };
         if row.used_lately != Some(true) {
             let touch = sqlx::query(
                 "UPDATE credentials SET used_at = now(),

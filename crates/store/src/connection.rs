@@ -1,13 +1,14 @@
 //! Connections to Postgres, and what their failures mean.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use sqlx::{
     ConnectOptions, Connection, PgConnection,
     postgres::{PgConnectOptions, PgPoolOptions},
 };
+use uuid::Uuid;
 
-use crate::pool::Pool;
+use crate::{accounts::CredentialRow, lookup::Lookup, pool::Pool, sessions::PlaceRow};
 
 const POOL_SIZE: u32 = 8;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -68,6 +69,8 @@ impl From<Error> for remuda_proto::Error {
 #[derive(Clone)]
 pub struct Store {
     pub(crate) pool: Pool,
+    pub(crate) credentials: Arc<Lookup<[u8; 32], CredentialRow>>,
+    pub(crate) places: Arc<Lookup<Uuid, PlaceRow>>,
 }
 
 impl Store {
@@ -89,7 +92,7 @@ impl Store {
                 })
             })
             .connect_lazy_with(options);
-        Ok(Self { pool: Pool(pool) })
+        Ok(Self { pool: Pool(pool), credentials: Arc::default(), places: Arc::default() })
     }
 
     pub(crate) fn dedicated(&self) -> Dedicated {

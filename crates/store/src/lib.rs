@@ -11,6 +11,7 @@ mod git_credentials;
 pub mod identities;
 mod imports;
 pub mod listing;
+mod lookup;
 pub mod members;
 pub mod nodes;
 mod operator;

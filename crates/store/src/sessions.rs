@@ -1,5 +1,7 @@
 //! A session's row: who may reach it, and which node owns it.
 
+use std::collections::HashMap;
+
 use remuda_proto::{
     CallKey, CheckpointId, Epoch, Member, NodeId, Seq, SessionId, Target, TenantId, UserId,
     calls::SessionRole,
@@ -47,6 +49,16 @@ macro_rules! select_located {
               WHERE NOT r.deleted AND "
         )
     };
+}
+
+#[derive(Clone, sqlx::FromRow)]
+pub(crate) struct PlaceRow {
+    id: Uuid,
+    root_id: Uuid,
+    tenant_id: Uuid,
+    node_id: Option<Uuid>,
+    #[sqlx(flatten)]
+    audience: Audience,
 }
 
 fn located((session, root, owner): (Uuid, Uuid, Option<Uuid>)) -> Located {
@@ -106,19 +118,22 @@ impl Store {
         Ok(())
     }
 
+    /// `OFFSET 0` keeps the plan that suits one session, for any number of them.
+    async fn place_rows(&self, ids: Vec<Uuid>) -> Result<HashMap<Uuid, PlaceRow>> {
+        let query = sqlx::query_as(concat!(
+            "SELECT found.* FROM unnest((SELECT $1::uuid[])) AS wanted (id), LATERAL (",
+            select_located!(", s.tenant_id, ", audience_columns!()),
+            "s.id = wanted.id OFFSET 0) found"
+        ));
+        let rows: Vec<PlaceRow> = query.bind(ids).fetch_all(&self.pool).await?;
+        Ok(rows.into_iter().map(|row| (row.id, row)).collect())
+    }
+
     /// The session, if `member` may see it.
     pub async fn find_visible(&self, member: Member, session: SessionId) -> Result<Option<(Located, SessionRole)>> {
-        #[derive(sqlx::FromRow)]
-        struct Row {
-            root_id: Uuid,
-            node_id: Option<Uuid>,
-            #[sqlx(flatten)]
-            audience: Audience,
-        }
-        let query =
-            sqlx::query_as(concat!(select_located!(", ", audience_columns!()), "s.id = $1 AND s.tenant_id = $2"));
-        let row: Option<Row> = query.bind(session.0).bind(member.tenant.0).fetch_optional(&self.pool).await?;
-        Ok(row.and_then(|row| Some((located((session.0, row.root_id, row.node_id)), row.audience.role(member.user)?))))
+        let row = self.places.get(session.0, |ids| self.place_rows(ids)).await?;
+        let row = row.filter(|row| row.tenant_id == member.tenant.0);
+        Ok(row.and_then(|row| Some((located((row.id, row.root_id, row.node_id)), row.audience.role(member.user)?))))
     }
 
     pub async fn locate(&self, session: SessionId) -> Result<Option<Located>> {

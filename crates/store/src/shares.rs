@@ -25,7 +25,7 @@ macro_rules! audience_columns {
 }
 pub(crate) use audience_columns;
 
-#[derive(sqlx::FromRow, Serialize, Deserialize)]
+#[derive(Clone, sqlx::FromRow, Serialize, Deserialize)]
 pub struct Audience {
     holder_id: Uuid,
     guests: Vec<Uuid>,

@@ -73,7 +73,7 @@ impl IntoResponse for Failure {
         metrics::counter!("remuda_sign_ins_total", "outcome" => outcome).increment(1);
         let page = format!(
             "<!doctype html><html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>\
-             <meta name=color-scheme content='light dark'><title>Remuda</title>\
+             <meta name=color-scheme content='light dark'><title>Remuda</title><body style='background:Canvas'>\
              <main style='font:16px/1.5 system-ui,sans-serif;max-width:30rem;margin:20vh auto;padding:1rem'>\
              <h1 style=font-size:1.4rem>{}</h1><p>{}</main>",
             self.title, self.advice

@@ -23,7 +23,10 @@ const BACKLOG_BYTES: usize = 512 << 10;
 pub async fn open(principal: Principal, sink: Sink, args: FollowJob) -> Result<(), Error> {
     let from = args.from.unwrap_or(0);
     let first = read(&principal, &sink, &args, from, false).await?;
-    sink.send([&json::encode(&JobItem::Opened { job: first.job.clone(), from })]);
+    let mut opened = serde_json::json!(JobItem::Opened { job: first.job.clone(), from });
+    // dsh's page reads this to learn whether the start of the output was dropped.
+    opened["job"]["output"] = serde_json::json!({"total": first.next, "earliest": 0});
+    sink.send([&json::encode(&opened)]);
     let closed = Arc::<Notify>::default();
     sink.on_close(&closed);
     tokio::spawn(async move {

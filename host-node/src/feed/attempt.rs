@@ -1,5 +1,7 @@
 //! A model call in progress, as tabs see it.
 
+use std::time::{Duration, Instant};
+
 use remuda_log::{packing, reply::Reply};
 use remuda_proto::{
     Millis,
@@ -9,6 +11,9 @@ use remuda_proto::{
     stream::Chunk,
 };
 
+/// With this many deltas in one write, a longer wait saves little.
+const FULL: u32 = 7;
+
 pub struct Attempt {
     start: AttemptStart,
     pub reply: Reply,
@@ -16,6 +21,8 @@ pub struct Attempt {
     next_index: u32,
     /// The ticker will come by.
     pub scheduled: bool,
+    /// Since when deltas wait, and how many.
+    waiting: Option<(Instant, u32)>,
 }
 
 fn chunk_item(attempt_id: &str, index: u32, time: Millis, chunk: &Chunk) -> Kind {
@@ -25,7 +32,7 @@ fn chunk_item(attempt_id: &str, index: u32, time: Millis, chunk: &Chunk) -> Kind
 
 impl Attempt {
     pub fn new(start: AttemptStart) -> Self {
-        Self { start, reply: Reply::default(), next_index: 0, scheduled: false }
+        Self { start, reply: Reply::default(), next_index: 0, scheduled: false, waiting: None }
     }
 
     pub fn id(&self) -> &str {
@@ -37,10 +44,17 @@ impl Attempt {
         Kind::Start(grpc::Start { attempt_id: self.id().to_owned(), json })
     }
 
+    /// Counts a delta that waits. Returns whether the reply is so fast that it should not wait the whole tick.
+    pub fn hold(&mut self, tick: Duration) -> bool {
+        let (since, count) = self.waiting.get_or_insert_with(|| (Instant::now(), 0));
+        *count += 1;
+        *count >= FULL && since.elapsed() >= tick / 2
+    }
+
     /// Numbers the chunks that are due, and encodes them if anybody will read them.
     pub fn drain(&mut self, encode: bool) -> Vec<Kind> {
         let (mut items, time) = (Vec::new(), remuda_proto::now());
-        self.scheduled = false;
+        self.waiting = None;
         self.reply.drain(time, |chunk| {
             items.extend(encode.then(|| chunk_item(&self.start.attempt_id, self.next_index, time, chunk)));
             self.next_index += 1;

@@ -132,7 +132,7 @@ impl Feed {
         let mut inner = self.0.lock();
         // A call that was aborted can still be running on another thread.
         let Some(attempt) = inner.attempt.as_mut().filter(|attempt| attempt.id() == attempt_id) else { return };
-        if attempt.reply.push(delta) {
+        if attempt.reply.push(delta) || attempt.hold(ticker.tick) {
             inner.send_chunks();
         } else if !std::mem::replace(&mut attempt.scheduled, true) {
             ticker.schedule(self.clone());
@@ -140,7 +140,9 @@ impl Feed {
     }
 
     fn tick(&self) {
-        self.0.lock().send_chunks();
+        let mut inner = self.0.lock();
+        inner.attempt.iter_mut().for_each(|attempt| attempt.scheduled = false);
+        inner.send_chunks();
     }
 
     /// Sends the reply's last chunks and gives it up. The event that holds it ends the attempt at the gateways.

@@ -15,6 +15,7 @@ struct Due {
 }
 
 pub struct Ticker {
+    pub tick: Duration,
     due: Arc<Due>,
     _task: AbortOnDropHandle<()>,
 }
@@ -22,7 +23,7 @@ pub struct Ticker {
 impl Ticker {
     pub fn spawn(tick: Duration) -> Self {
         let due = Arc::<Due>::default();
-        Self { due: due.clone(), _task: AbortOnDropHandle::new(tokio::spawn(run(due, tick))) }
+        Self { tick, due: due.clone(), _task: AbortOnDropHandle::new(tokio::spawn(run(due, tick))) }
     }
 
     pub fn schedule(&self, feed: Arc<Feed>) {

@@ -88,7 +88,7 @@ impl Dispatch {
             attachment.attachment_id.hex().unwrap_or_default(),
             attachment.name.as_deref().unwrap_or_default()
         );
-        Ok(Receipt { receipt_id, attachment })
+        Ok(Receipt { receipt_id, file: attachment })
     }
 
     pub(super) async fn attachment(

@@ -106,9 +106,9 @@ pub struct AttachmentData {
     pub data: String,
 }
 
-/// The answer of `POST /api/session/uploadFileBinary`.
+/// `POST /api/session/uploadFileBinary` answers `{ok: true, value}` with this.
 #[apply(wire!)]
 pub struct Receipt {
     pub receipt_id: String,
-    pub attachment: Attachment,
+    pub file: Attachment,
 }

@@ -10,6 +10,8 @@ pub struct ToolStarted {
     pub turn: u32,
     pub step: u32,
     pub call_id: String,
+    /// The subagent that the call starts.
+    pub child_id: Option<String>,
 }
 
 #[apply(wire!)]
@@ -147,6 +149,7 @@ pub enum TodoStatus {
     Completed,
 }
 
+/// dsh refuses any further field, here and in the descriptor.
 #[apply(wire!)]
 pub struct SubagentCatalog {
     pub version: u32,
@@ -154,7 +157,6 @@ pub struct SubagentCatalog {
     pub child_created_at: Millis,
     pub mode: String,
     pub label: String,
-    pub call_id: Option<String>,
 }
 
 #[apply(wire!)]

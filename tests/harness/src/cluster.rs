@@ -247,7 +247,7 @@ impl Cluster {
     }
 
     /// Stops everything and checks nothing.
-    pub(crate) async fn abandon(mut self) {
+    pub async fn abandon(mut self) {
         self.finished = true;
         self.hosts.iter_mut().chain(&mut self.gateways).for_each(|process| process.signal(crate::Signal::KILL));
         self.crash_postgres().await;

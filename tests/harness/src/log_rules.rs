@@ -96,6 +96,9 @@ impl<'a> Log<'a> {
                 let open = self.compaction.take().filter(|(id, _)| **id == data["compactionId"]);
                 rule(open.is_some_and(|(_, seen)| seen == 3 || data.get("error").is_some()), "a compaction is whole")
             }
+            "subagent/catalog" => {
+                rule(only_keys(data, "version childId childCreatedAt mode label"), "dsh takes no other key here")
+            }
             "sandbox/mode" => rule(data["mode"] != "ask", "dsh has no sandbox mode `ask`"),
             "session/title" => {
                 let seqs = list(&data["messageSeqs"]);

@@ -948,9 +948,9 @@ export type ReadFile = { sessionId: SessionRef, path: string, };
 export type ReadResult = { path: string, offset: number, lines: Array<NumberedLine>, totalLines: number, };
 
 /**
- * The answer of `POST /api/session/uploadFileBinary`.
+ * `POST /api/session/uploadFileBinary` answers `{ok: true, value}` with this.
  */
-export type Receipt = { receiptId: string, attachment: Attachment, };
+export type Receipt = { receiptId: string, file: Attachment, };
 
 /**
  * Events that are contiguous and ascending.
@@ -1249,7 +1249,10 @@ export type StateItem = { "type": "session/subscribed", sessionId: SessionId, la
  */
 export type StepRef = { turn: number, step: number, };
 
-export type SubagentCatalog = { version: number, childId: string, childCreatedAt: number, mode: string, label: string, callId?: string, };
+/**
+ * dsh refuses any further field, here and in the descriptor.
+ */
+export type SubagentCatalog = { version: number, childId: string, childCreatedAt: number, mode: string, label: string, };
 
 export type SubagentDescriptor = { version: number, mode: string, provider: string, label: string, };
 
@@ -1311,7 +1314,11 @@ meta?: unknown, error?: ToolError, };
 /**
  * Committed after any approval and just before the tool runs. Started with no result means an unknown outcome.
  */
-export type ToolStarted = { turn: number, step: number, callId: string, };
+export type ToolStarted = { turn: number, step: number, callId: string, 
+/**
+ * The subagent that the call starts.
+ */
+childId?: string, };
 
 export type ToolUse = { id: string, name: string, 
 /**

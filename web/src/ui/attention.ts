@@ -13,7 +13,7 @@ export function notificationPermission(): NotificationPermission {
   return "Notification" in window ? Notification.permission : "denied";
 }
 
-/** Keeps the tab's title, and while the tab is hidden, calls the person to each session that begins to wait. */
+/** Keeps the tab's title, and while the person is elsewhere, calls the person to each session that begins to wait. */
 export function useAttention(session: Session | undefined): void {
   const t = useText();
   const { rows } = useStore(useAccount().sessions.list.state);
@@ -35,7 +35,7 @@ export function useAttention(session: Session | undefined): void {
       told.current.delete(id);
     }
     for (const [id, row] of waiting) {
-      if (!told.current.has(id)) told.current.set(id, document.hidden ? notify(id, titleOf(row, t), t("needsYouBody")) : undefined);
+      if (!told.current.has(id)) told.current.set(id, document.hidden || !document.hasFocus() ? notify(id, titleOf(row, t), t("needsYouBody")) : undefined);
     }
   }, [rows, t]);
 }

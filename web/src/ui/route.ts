@@ -16,7 +16,7 @@ let last: { hash: string; route: Route } | undefined;
 
 function parse(hash: string): Route {
   const [, id, at] = /^#\/s\/([^/]+)(?:\/(\d+))?/.exec(hash) ?? [];
-  if (id === undefined) return { session: null, settings: /^#\/settings\/?([\w-]*)$/.exec(hash)?.[1] };
+  if (id === undefined) return { session: null, settings: (/^#\/(terminal\/[0-9a-f]{64})$/.exec(hash) ?? /^#\/settings\/?([\w-]*)$/.exec(hash))?.[1] };
   try {
     return { session: decodeURIComponent(id), at: at === undefined ? undefined : Number(at) };
   } catch {

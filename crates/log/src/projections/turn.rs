@@ -142,9 +142,8 @@ impl OpenCall {
             Body::ApprovalDecided(decided) if matches!(&self.stage, Stage::Asked(asked) if *asked == decided.id) => {
                 self.stage = Stage::Decided(decided.outcome);
             }
-            Body::ToolStarted(started) if started.call_id == *id => self.stage = Stage::Started,
-            Body::SubagentCatalog(child) if child.call_id.as_ref() == Some(id) => {
-                self.stage = Stage::Delegated(child.child_id.clone())
+            Body::ToolStarted(started) if started.call_id == *id => {
+                self.stage = started.child_id.clone().map_or(Stage::Started, Stage::Delegated);
             }
             _ => {}
         }

@@ -16,11 +16,21 @@ const MOST_TOKENS: u64 = 1 << 32;
 /// The epoch is read under the root row's lock, so a claim comes wholly before an append or wholly after it. Rows
 /// are locked in id order, so two nodes' batches cannot deadlock. An append whose epoch or seq is stale drops out
 /// of `accepted` and takes nothing else with it.
+///
+/// One cached plan must suit batches of 1 and of 500, so the text leaves the planner no choice. `(SELECT $n)` hides an
+/// array's length, which would have it plan anew for each batch. `IS TRUE` and `FULL JOIN` make it hash, where it would
+/// compare every pair. `ANY(ARRAY[…])` makes it use the index, however small the table was.
 const APPEND: &str = concat!(
     "WITH roots AS MATERIALIZED (
          SELECT id, epoch, dropped, dropped_at, ",
     audience_columns!(),
-    "    FROM sessions r WHERE id = ANY($2) ORDER BY id FOR NO KEY UPDATE
+    "    FROM sessions r WHERE id = ANY((SELECT $2::uuid[])::uuid[]) ORDER BY id FOR NO KEY UPDATE
+     ), fenced AS MATERIALIZED (
+         SELECT * FROM unnest((SELECT $1::uuid[]), $2::uuid[], $3::int8[], $4::int8[], $5::int8[], $6::bool[], $7::bool[],
+                              $8::bytea[], $9::int8[], $10::bool[], $11::bool[], $12::bytea[], $20::int8[], $21::uuid[])
+             AS a (id, root, epoch, first, last, needs_work, listed, title, prompted_at, running, waiting, checkpoint,
+                   generation, files)
+         WHERE ((root, epoch) IN (SELECT id, epoch FROM roots)) IS TRUE
      ), accepted AS (
          UPDATE sessions s SET
              next_seq = a.last + 1,
@@ -33,22 +43,17 @@ const APPEND: &str = concat!(
              blank = s.blank AND a.prompted_at IS NULL,
              running = coalesce(a.running, s.running),
              waiting = coalesce(a.waiting, s.waiting)
-         FROM unnest($1::uuid[], $2::uuid[], $3::int8[], $4::int8[], $5::int8[], $6::bool[], $7::bool[], $8::bytea[],
-                     $9::int8[], $10::bool[], $11::bool[], $12::bytea[], $20::int8[], $21::uuid[])
-             AS a (id, root, epoch, first, last, needs_work, listed, title, prompted_at, running, waiting, checkpoint,
-                   generation, files)
-         JOIN roots ON roots.id = a.root AND roots.epoch = a.epoch
-         WHERE s.id = ANY($1) AND s.id = a.id AND s.next_seq = a.first
+         FROM fenced a WHERE s.id = ANY(ARRAY[a.id]) AND s.next_seq = a.first
          RETURNING a.last, a.checkpoint, a.root, a.generation, a.files, ",
     row_columns!(),
     "), new_events AS (
          INSERT INTO events
-         SELECT * FROM unnest($13::uuid[], $14::int8[], $15::int2[], $16::bytea[]) AS e (id, seq, landmark, body)
-         WHERE id IN (SELECT id FROM accepted)
+         SELECT * FROM unnest((SELECT $13::uuid[]), $14::int8[], $15::int2[], $16::bytea[]) AS e (id, seq, landmark, body)
+         WHERE (id IN (SELECT id FROM accepted)) IS TRUE
      ), new_calls AS (
          INSERT INTO calls
-         SELECT * FROM unnest($17::uuid[], $18::uuid[], $19::bytea[]) AS c (id, key, result)
-         WHERE id IN (SELECT id FROM accepted)
+         SELECT * FROM unnest((SELECT $17::uuid[]), $18::uuid[], $19::bytea[]) AS c (id, key, result)
+         WHERE (id IN (SELECT id FROM accepted)) IS TRUE
          ON CONFLICT DO NOTHING
      ), new_checkpoints AS (
          INSERT INTO checkpoints SELECT id, last, checkpoint FROM accepted WHERE checkpoint IS NOT NULL
@@ -62,13 +67,13 @@ const APPEND: &str = concat!(
      ), new_terms AS (
          INSERT INTO search_terms
          SELECT id, seq, array_to_tsvector(string_to_array(terms, ' '))
-         FROM unnest($22::uuid[], $23::int8[], $24::text[]) AS t (id, seq, terms)
-         WHERE id IN (SELECT id FROM accepted)
+         FROM unnest((SELECT $22::uuid[]), $23::int8[], $24::text[]) AS t (id, seq, terms)
+         WHERE (id IN (SELECT id FROM accepted)) IS TRUE
      ), spent AS (
-         SELECT * FROM unnest($25::uuid[], $26::uuid[], $27::uuid[], $28::text[], $29::text[], $30::int8[], $31::int8[],
+         SELECT * FROM unnest((SELECT $25::uuid[]), $26::uuid[], $27::uuid[], $28::text[], $29::text[], $30::int8[], $31::int8[],
                               $32::int8[], $33::int8[])
              AS u (id, tenant_id, user_id, provider, model, input, output, cache_read, cache_write)
-         WHERE id IN (SELECT id FROM accepted)
+         WHERE (id IN (SELECT id FROM accepted)) IS TRUE
      ), new_usage AS (
          INSERT INTO usage AS u
          SELECT tenant_id, (now() AT TIME ZONE 'UTC')::date, user_id, provider, model, count(*), sum(input), sum(output),
@@ -88,14 +93,14 @@ const APPEND: &str = concat!(
      ), new_deeds AS (
          INSERT INTO audit (key, tenant_id, actor, action, subject, detail)
          SELECT key, tenant_id, actor, action, subject, detail
-         FROM unnest($34::uuid[], $35::uuid[], $36::uuid[], $37::text[], $38::text[], $39::text[], $40::text[])
+         FROM unnest((SELECT $34::uuid[]), $35::uuid[], $36::uuid[], $37::text[], $38::text[], $39::text[], $40::text[])
              AS d (id, key, tenant_id, actor, action, subject, detail)
-         WHERE id IN (SELECT id FROM accepted)
+         WHERE (id IN (SELECT id FROM accepted)) IS TRUE
          ON CONFLICT DO NOTHING
      )
      SELECT ",
     list_columns!(),
-    " FROM accepted s JOIN roots r ON r.id = s.root_id"
+    " FROM accepted s FULL JOIN roots r ON r.id = s.root_id WHERE coalesce(s.version, -1) >= 0"
 );
 
 fn column<'a, R, T>(rows: &'a [R], cell: impl Fn(&'a R) -> T) -> Vec<T> {

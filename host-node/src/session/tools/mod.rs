@@ -170,16 +170,16 @@ impl Session {
                 }));
             }
             Effect::Todos(todos) => {
-                self.stage_started(&call);
+                self.stage_started(&call, None);
                 self.stage(Body::TodoWrite(TodoWrite { todos }));
                 return Some(Outcome::of("The todo list is updated."));
             }
             Effect::ListJobs => {
-                self.stage_started(&call);
+                self.stage_started(&call, None);
                 return Some(self.list_jobs());
             }
             Effect::KillJob { id } => {
-                self.stage_started(&call);
+                self.stage_started(&call, None);
                 return Some(
                     self.stop_job(&id, None).map_or_else(|error| Outcome::failed("FAILED", error.message), Outcome::of),
                 );
@@ -236,9 +236,9 @@ impl Session {
         self.tools.calls.insert(seq, Underway { task, span, tool: name, since: Instant::now() });
     }
 
-    fn stage_started(&mut self, call: &Call) {
+    fn stage_started(&mut self, call: &Call, child_id: Option<String>) {
         let StepRef { turn, step } = self.state.turn.step_ref();
-        self.stage(Body::ToolStarted(ToolStarted { turn, step, call_id: call.id.clone() }));
+        self.stage(Body::ToolStarted(ToolStarted { turn, step, call_id: call.id.clone(), child_id }));
         metrics::counter!("remuda_tool_calls_total", "tool" => call.tool.name).increment(1);
     }
 
@@ -249,7 +249,7 @@ impl Session {
             && self.may_start()
             && self.open_call(call.seq).is_some_and(|open| !self.needs_approval(call.tool, &open.stage))
         {
-            self.stage_started(call);
+            self.stage_started(call, None);
             return Some(self.lease.family.busy());
         }
         self.tools.calls.remove(&call.seq);

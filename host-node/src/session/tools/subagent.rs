@@ -42,17 +42,9 @@ impl Session {
     }
 
     pub(super) fn catalog_child(&mut self, call: &Call, label: String) {
-        self.stage_started(call);
-        let (child_id, child_created_at, call_id) =
-            (SessionId::fresh().to_string(), remuda_proto::now(), Some(call.id.clone()));
-        self.stage(Body::SubagentCatalog(SubagentCatalog {
-            version: 0,
-            child_id,
-            child_created_at,
-            mode: MODE.to_owned(),
-            label,
-            call_id,
-        }));
+        let (child_id, child_created_at, mode) = (SessionId::fresh().to_string(), remuda_proto::now(), MODE.to_owned());
+        self.stage_started(call, Some(child_id.clone()));
+        self.stage(Body::SubagentCatalog(SubagentCatalog { version: 0, child_id, child_created_at, mode, label }));
     }
 
     pub(super) fn delegate(&mut self, call: Call, effect: Effect, child: &str) -> Option<Outcome> {

@@ -42,7 +42,7 @@ export async function partsOf(enclosures: readonly Enclosure[], sessionId: strin
 
 async function upload({ file, name }: EnclosedFile, sessionId: string, remote: Remote): Promise<string> {
   if (!file) throw new CallError("file-lost", name);
-  return ((await remote.upload("POST", routeUrl("session/uploadFileBinary", sessionId, { name }), file)) as Receipt).receiptId;
+  return ((await remote.upload("POST", routeUrl("session/uploadFileBinary", sessionId, { name }), file)) as { value: Receipt }).value.receiptId;
 }
 
 function base64(file: File): Promise<string> {

@@ -56,7 +56,7 @@ test("a file is uploaded once, and its receipt outlives a reload", async () => {
   const enclosures = ["a", "b"].map((name) => ({ kind: "file" as const, id: name, name, file: new File([], name) }));
   before.outbox.send("s", "", "queue", { enclosures: enclosures.slice(0, 1) });
   before.outbox.send("s", "late", "queue", { enclosures: enclosures.slice(1) });
-  expect(await before.remote.answer({ receiptId: "r" })).toEqual(["POST", "api/session/uploadFileBinary?sessionId=s&name=a"]);
+  expect(await before.remote.answer({ ok: true, value: { receiptId: "r" } })).toEqual(["POST", "api/session/uploadFileBinary?sessionId=s&name=a"]);
   await before.remote.answer(new CallError("network", ""));
 
   const { remote, outbox } = setUp(before.shelf);

@@ -8,6 +8,7 @@ import type { StringKey } from "../strings";
 import { UsageScreen } from "../usage/UsageScreen";
 import { AccountScreen } from "./AccountScreen";
 import { General } from "./General";
+import { TerminalSignIn } from "./TerminalSignIn";
 
 const admin = (name: keyof typeof import("../admin")) => onNeed<object>(async () => (await import("../admin"))[name]);
 
@@ -41,6 +42,7 @@ export function SettingsPage({ screen }: { screen: string }) {
   const { me, identity } = useAccount();
   const groups = GROUPS.filter(({ open }) => open(me));
   const Screen = groups.flatMap<{ path: string; Screen: ComponentType }>(({ screens }) => screens).find(({ path }) => path === screen)?.Screen;
+  const [, terminal] = screen.split("terminal/");
   const nav = useRef<HTMLElement>(null);
   // No stream tells of a new role in the tenant.
   useEffect(() => void identity.refresh(), [identity, screen]);
@@ -62,7 +64,9 @@ export function SettingsPage({ screen }: { screen: string }) {
         ))}
       </nav>
       <div key={screen} className="settings">
-        <div className="column">{Screen ? <Screen /> : <p className="empty">{t("noScreen")}</p>}</div>
+        <div className="column">
+          {Screen ? <Screen /> : terminal ? <TerminalSignIn hash={terminal} /> : <p className="empty">{t("noScreen")}</p>}
+        </div>
       </div>
     </div>
   );

@@ -64,4 +64,11 @@ export const ACCOUNT = {
   byPerson: { en: "By person", zh: "按人员" },
   byModel: { en: "By model", zh: "按模型" },
   dayReading: { en: "{day}: {count} tokens", zh: "{day}：{count} token" },
+  terminalTitle: { en: "Sign in the terminal that shows {code}?", zh: "要登录显示 {code} 的终端吗？" },
+  terminalWhy: {
+    en: "Go on only if you have just run “remuda login” yourself and it shows this code. The terminal can then do all that you can in {tenant}. If somebody sent you this link, cancel.",
+    zh: "只有在你刚刚亲自运行了“remuda login”且它显示此代码时才继续。之后该终端可以在 {tenant} 中执行你能做的一切。如果此链接是别人发给你的，请取消。",
+  },
+  terminalConfirm: { en: "Sign the terminal in", zh: "登录该终端" },
+  terminalDone: { en: "The terminal is signed in. You can revoke its token under Account.", zh: "终端已登录。你可以在“账户”中撤销它的令牌。" },
 } as const;
