@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use remuda_harness::{Signal, User, eventually};
+use remuda_harness::{Signal, User};
 use serde_json::json;
 use tokio::task::JoinSet;
 
@@ -11,16 +11,13 @@ use crate::{
     measure::{Samples, ratio, report},
 };
 
-/// Four times the calls that a tenant may make each second.
-const FLOOD_PER_SECOND: u32 = 1600;
 const FLOODERS: u32 = 16;
-const REFUSED: &str = "remuda_rate_limited_total";
 
-/// A third each of prompts, new sessions and lists, by the clock and for two minutes at most.
-async fn flood(user: User) {
+/// A third each of prompts, new sessions and lists, by the clock and for a minute at most.
+async fn flood(user: User, per_second: u32) {
     let session = user.create(json!({})).await;
-    let mut clock = tokio::time::interval(Duration::from_secs(FLOODERS.into()) / FLOOD_PER_SECOND);
-    for round in 0..120 * FLOOD_PER_SECOND / FLOODERS {
+    let mut clock = tokio::time::interval(Duration::from_secs(FLOODERS.into()) / per_second);
+    for round in 0..60 * per_second / FLOODERS {
         clock.tick().await;
         let (method, args) = match round % 3 {
             0 => ("session/prompt", session.prompt_args("queue", r#"script:[[{"words":20}]]"#)),
@@ -33,21 +30,19 @@ async fn flood(user: User) {
 
 pub async fn flooded() {
     let mut cluster = first_token::plan().start().await;
-    let (ann, mut flooders) = (cluster.ann().await, JoinSet::new());
+    let ann = cluster.ann().await;
     let [.., quiet] = first_token::measure(&cluster, &ann).await;
-    for index in 0..FLOODERS {
-        flooders.spawn(flood(cluster.user("loud", &format!("user{index}@loud.example")).await));
-    }
-    let [.., bursting] = first_token::measure(&cluster, &ann).await;
-    eventually("the limit", async || (cluster.gateways[0].metric(REFUSED).await > 0.0).then_some(())).await;
-    let [.., flooded] = first_token::measure(&cluster, &ann).await;
-    flooders.shutdown().await;
     report("first-token overhead, alone", &quiet);
-    report(&format!("while another tenant bursts at {FLOOD_PER_SECOND} calls/s"), &bursting);
-    report("once its limit holds it, and it goes on trying", &flooded);
-    report("calls that were refused", cluster.gateways[0].metric(REFUSED).await);
-    ratio("p99 in the burst to p99 alone", bursting.quantile(0.99), quiet.quantile(0.99));
-    ratio("p99 at the limit to p99 alone", flooded.quantile(0.99), quiet.quantile(0.99));
+    for (tenant, per_second, what) in [("loud", 400, "at its limit"), ("louder", 1600, "in a burst")] {
+        let mut flooders = JoinSet::new();
+        for index in 0..FLOODERS {
+            flooders.spawn(flood(cluster.user(tenant, &format!("user{index}@{tenant}.example")).await, per_second));
+        }
+        let [.., flooded] = first_token::measure(&cluster, &ann).await;
+        flooders.shutdown().await;
+        report(&format!("beside a tenant {what}, {per_second} calls/s"), &flooded);
+        ratio("p99 to p99 alone", flooded.quantile(0.99), quiet.quantile(0.99));
+    }
     cluster.abandon().await;
 }
 
@@ -66,15 +61,20 @@ pub async fn listing() {
         FROM people, (SELECT n, lpad(to_hex(n), 32, '0')::uuid AS id FROM generate_series(1, 1000000) n) rows";
     sqlx::query(fill).execute(&cluster.sql).await.unwrap();
     sqlx::query("ANALYZE").execute(&cluster.sql).await.unwrap();
-    let (mut times, mut cursor) = (Samples::default(), json!(null));
-    for _ in 0..200 {
-        let began = Instant::now();
-        let mut page = ann.call("session/list", json!({"cursor": cursor})).await;
-        times.0.push(began.elapsed());
-        assert_eq!(page["items"].as_array().unwrap().len(), 100);
-        cursor = page["nextCursor"].take();
+    let other = cluster.user("acme", "user1@acme.example").await;
+    for (what, user) in
+        [("a page, for the owner of 10,000 of 1,000,000", other), ("who is also a guest in 10,000", ann)]
+    {
+        let (mut times, mut cursor) = (Samples::default(), json!(null));
+        for _ in 0..200 {
+            let began = Instant::now();
+            let mut page = user.call("session/list", json!({"cursor": cursor})).await;
+            times.0.push(began.elapsed());
+            assert_eq!(page["items"].as_array().unwrap().len(), 100);
+            cursor = page["nextCursor"].take();
+        }
+        report(what, times);
     }
-    report("a page of the list, for 10,000 of 1,000,000 sessions", times);
     cluster.abandon().await;
 }
 

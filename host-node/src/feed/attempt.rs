@@ -23,6 +23,8 @@ pub struct Attempt {
     pub scheduled: bool,
     /// Since when deltas wait, and how many.
     waiting: Option<(Instant, u32)>,
+    /// It has filled a write since the last tick.
+    fast: bool,
 }
 
 fn chunk_item(attempt_id: &str, index: u32, time: Millis, chunk: &Chunk) -> Kind {
@@ -32,7 +34,7 @@ fn chunk_item(attempt_id: &str, index: u32, time: Millis, chunk: &Chunk) -> Kind
 
 impl Attempt {
     pub fn new(start: AttemptStart) -> Self {
-        Self { start, reply: Reply::default(), next_index: 0, scheduled: false, waiting: None }
+        Self { start, reply: Reply::default(), next_index: 0, scheduled: false, waiting: None, fast: false }
     }
 
     pub fn id(&self) -> &str {
@@ -48,7 +50,14 @@ impl Attempt {
     pub fn hold(&mut self, tick: Duration) -> bool {
         let (since, count) = self.waiting.get_or_insert_with(|| (Instant::now(), 0));
         *count += 1;
-        *count >= FULL && since.elapsed() >= tick / 2
+        let full = *count >= FULL && since.elapsed() >= tick / 2;
+        self.fast |= full;
+        full
+    }
+
+    /// Whether the tick should pass this reply by, since it has just sent a full write and is likely to again.
+    pub fn keeps_own_pace(&mut self, tick: Duration) -> bool {
+        std::mem::take(&mut self.fast) && self.waiting.is_some_and(|(since, _)| since.elapsed() < tick * 2 / 3)
     }
 
     /// Numbers the chunks that are due, and encodes them if anybody will read them.

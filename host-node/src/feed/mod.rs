@@ -7,7 +7,7 @@ mod attempt;
 mod link;
 mod ticker;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 pub use link::Link;
 use parking_lot::Mutex;
@@ -139,10 +139,16 @@ impl Feed {
         }
     }
 
-    fn tick(&self) {
+    /// Returns whether the next tick should come by too.
+    fn tick(&self, tick: Duration) -> bool {
         let mut inner = self.0.lock();
-        inner.attempt.iter_mut().for_each(|attempt| attempt.scheduled = false);
-        inner.send_chunks();
+        let Some(attempt) = &mut inner.attempt else { return false };
+        attempt.scheduled = attempt.keeps_own_pace(tick);
+        let again = attempt.scheduled;
+        if !again {
+            inner.send_chunks();
+        }
+        again
     }
 
     /// Sends the reply's last chunks and gives it up. The event that holds it ends the attempt at the gateways.

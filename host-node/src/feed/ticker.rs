@@ -14,6 +14,16 @@ struct Due {
     any: Notify,
 }
 
+impl Due {
+    fn add(&self, feed: Arc<Feed>) {
+        let mut feeds = self.feeds.lock();
+        feeds.push(feed);
+        if feeds.len() == 1 {
+            self.any.notify_one();
+        }
+    }
+}
+
 pub struct Ticker {
     pub tick: Duration,
     due: Arc<Due>,
@@ -27,11 +37,7 @@ impl Ticker {
     }
 
     pub fn schedule(&self, feed: Arc<Feed>) {
-        let mut feeds = self.due.feeds.lock();
-        feeds.push(feed);
-        if feeds.len() == 1 {
-            self.due.any.notify_one();
-        }
+        self.due.add(feed);
     }
 }
 
@@ -41,7 +47,7 @@ async fn run(due: Arc<Due>, tick: Duration) {
         due.any.notified().await;
         let next = Instant::now() + tick;
         let feeds = std::mem::take(&mut *due.feeds.lock());
-        feeds.iter().for_each(|feed| feed.tick());
+        feeds.into_iter().filter(|feed| feed.tick(tick)).for_each(|feed| due.add(feed));
         tokio::time::sleep_until(next).await;
     }
 }

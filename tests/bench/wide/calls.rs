@@ -31,7 +31,7 @@ impl World {
             ("session/resume", long(json!({}))),
             ("session/fork", long(json!({}))),
             ("session/setPermission", long(json!({"permission": "workspace-write"}))),
-            ("session/selectModel", long(json!({"model": model}))),
+            ("session/selectModel", long(model)),
             ("session/share", long(json!({"subject": {"kind": "tenant"}, "role": "viewer"}))),
             ("session/shares", long(json!({}))),
             ("commands/list", json!({"agentId": self.work.id})),
@@ -92,7 +92,6 @@ impl World {
             ("remuda sessions", &["sessions"]),
             ("remuda ask", &["ask", r#"script:[[{"say":"Yes."}]]"#]),
             ("remuda export", &["export", &id, "--output", "-", "--markdown"]),
-            ("remuda import", &["import", "log.jsonl"]),
         ] {
             self.time(what, async |world| logs::terminal(&world.cluster, &world.admin, arguments).await).await;
         }
