@@ -22,7 +22,6 @@ use crate::{
 };
 
 #[derive(Subcommand)]
-#[expect(clippy::large_enum_variant, reason = "there is one for each process")]
 pub enum Command {
     #[command(flatten)]
     Terminal(terminal::Command),
