@@ -82,9 +82,8 @@ impl Tab {
     /// `None` once the socket is closed.
     pub async fn try_next(&mut self) -> Option<Bytes> {
         loop {
-            match self.0.next().await?.ok()? {
-                message @ (Message::Text(_) | Message::Binary(_)) => return Some(message.into_data()),
-                _ => {}
+            if let message @ (Message::Text(_) | Message::Binary(_)) = self.0.next().await?.ok()? {
+                return Some(message.into_data());
             }
         }
     }
