@@ -16,7 +16,7 @@ test("a terminal signs in through the page, follows a turn that starts there, an
   await tab.box.waitFor();
   const { sessionId } = await call<{ sessionId: string }>(tab, "session/create", { permission: "ask" });
   await tmux("new-session", "-d", "-x", "200", "-y", "80", "sh", "-c", '"$0" login "$1" && exec "$0" attach "$2"', BINARY, url, sessionId);
-  onTestFinished(async () => void (await tmux("kill-server")));
+  onTestFinished(() => tmux("kill-server").then(() => undefined));
 
   await expect.poll(screen).toContain("#/terminal/");
   const [, code = "", link = ""] = /code (\w+):\s+(\S+)/.exec(await screen()) ?? [];
