@@ -17,7 +17,7 @@ use crate::{
 const MINUTES: u32 = 20;
 const SESSIONS_PER_MINUTE: u32 = 240;
 /// Memory may be this much above the highest of minutes 3 to 6, and so may the counts of descriptors and tasks.
-const GROWTH: f64 = 1.25;
+const GROWTH: f64 = 1.1;
 
 /// One session's life. Every fourth runs a command, every third is cancelled, and every other one is deleted.
 async fn visit(user: User, number: u32) {

@@ -102,8 +102,10 @@ impl Queue {
 
     /// Returns whether the stream was open.
     fn close(&mut self, stream: &Stream) -> bool {
+        // In this order, or a producer that wakes at once finds the stream open and keeps it for ever.
+        let was_open = !stream.closed.swap(true, Relaxed);
         stream.producer.get().inspect(|producer| producer.notify_one());
-        !stream.closed.swap(true, Relaxed)
+        was_open
     }
 
     fn discard(&mut self, stream: &Arc<Stream>) {
@@ -243,6 +245,23 @@ impl Sink {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_stream_is_closed_by_the_time_that_its_producer_wakes() {
+        struct Producer(Sink, AtomicBool);
+        impl std::task::Wake for Producer {
+            fn wake(self: Arc<Self>) {
+                self.1.store(!self.0.is_open(), Relaxed);
+            }
+        }
+        let (sink, left) = (Sink::new(Arc::default(), "log".into()), Arc::<Notify>::default());
+        sink.on_close(&left);
+        let producer = Arc::new(Producer(sink.clone(), AtomicBool::new(false)));
+        let (mut waiting, waker) = (std::pin::pin!(left.notified()), Waker::from(producer.clone()));
+        assert!(waiting.as_mut().poll(&mut std::task::Context::from_waker(&waker)).is_pending());
+        sink.cancel();
+        assert!(producer.1.load(Relaxed));
+    }
 
     #[test]
     fn a_full_backlog_ends_the_heaviest_stream_and_spares_the_others() {

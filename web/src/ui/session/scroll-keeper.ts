@@ -3,6 +3,10 @@ import { Store } from "../../runtime/store";
 
 const AT_BOTTOM_PX = 24;
 const NEAR_TOP_PX = 600;
+const SETTLING_PX = 200;
+const GESTURES = ["wheel", "touchmove", "pointerdown", "keydown"];
+/** How long after a gesture the scrolling that it began may go on. */
+const GESTURE_MS = 1000;
 
 /**
  * Follows the end of the transcript while the reader is there, and otherwise holds the row being read in place.
@@ -14,6 +18,8 @@ export class ScrollKeeper {
   private anchor: { row: HTMLElement; offsetTop: number } | undefined;
   private lastTop = 0;
   private lastHeight = 0;
+  private lastLength = 0;
+  private gestureAt = -GESTURE_MS;
 
   constructor(private readonly onNearTop: () => void) {}
 
@@ -22,8 +28,11 @@ export class ScrollKeeper {
     const resizes = new ResizeObserver(this.keep);
     for (const element of [scroller, ...scroller.children]) resizes.observe(element);
     scroller.addEventListener("scroll", this.keep, { passive: true });
+    const noteGesture = () => (this.gestureAt = performance.now());
+    for (const type of GESTURES) scroller.addEventListener(type, noteGesture, { passive: true });
     return () => {
       resizes.disconnect();
+      for (const type of GESTURES) scroller.removeEventListener(type, noteGesture);
       scroller.removeEventListener("scroll", this.keep);
       this.parts = undefined;
     };
@@ -55,8 +64,10 @@ export class ScrollKeeper {
     const below = scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop;
     // A box that grows pulls its content down, and may have shrunk again by now. That is not the reader scrolling up.
     const pulled = scroller.clientHeight !== this.lastHeight && -moved < scroller.clientHeight;
-    this.lastHeight = scroller.clientHeight;
-    if (moved < 0 && below > 1 && !pulled) this.following.set(false);
+    // Nor is it when the content shrank for a moment while it was being replaced.
+    const settling = scroller.scrollHeight !== this.lastLength && -moved < SETTLING_PX && performance.now() - this.gestureAt > GESTURE_MS;
+    [this.lastHeight, this.lastLength] = [scroller.clientHeight, scroller.scrollHeight];
+    if (moved < 0 && below > 1 && !pulled && !settling) this.following.set(false);
     else if (below <= (moved > 0 ? AT_BOTTOM_PX : 1)) this.following.set(true);
 
     if (this.following.get()) {
