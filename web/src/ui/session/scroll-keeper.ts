@@ -3,7 +3,7 @@ import { Store } from "../../runtime/store";
 
 const AT_BOTTOM_PX = 24;
 const NEAR_TOP_PX = 600;
-const SETTLING_PX = 200;
+const SETTLING_PX = 280;
 const GESTURES = ["wheel", "touchmove", "pointerdown", "keydown"];
 /** How long after a gesture the scrolling that it began may go on. */
 const GESTURE_MS = 1000;
@@ -18,7 +18,6 @@ export class ScrollKeeper {
   private anchor: { row: HTMLElement; offsetTop: number } | undefined;
   private lastTop = 0;
   private lastHeight = 0;
-  private lastLength = 0;
   private gestureAt = -GESTURE_MS;
 
   constructor(private readonly onNearTop: () => void) {}
@@ -29,10 +28,10 @@ export class ScrollKeeper {
     for (const element of [scroller, ...scroller.children]) resizes.observe(element);
     scroller.addEventListener("scroll", this.keep, { passive: true });
     const noteGesture = () => (this.gestureAt = performance.now());
-    for (const type of GESTURES) scroller.addEventListener(type, noteGesture, { passive: true });
+    for (const type of GESTURES) document.addEventListener(type, noteGesture, { passive: true });
     return () => {
       resizes.disconnect();
-      for (const type of GESTURES) scroller.removeEventListener(type, noteGesture);
+      for (const type of GESTURES) document.removeEventListener(type, noteGesture);
       scroller.removeEventListener("scroll", this.keep);
       this.parts = undefined;
     };
@@ -64,9 +63,9 @@ export class ScrollKeeper {
     const below = scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop;
     // A box that grows pulls its content down, and may have shrunk again by now. That is not the reader scrolling up.
     const pulled = scroller.clientHeight !== this.lastHeight && -moved < scroller.clientHeight;
-    // Nor is it when the content shrank for a moment while it was being replaced.
-    const settling = scroller.scrollHeight !== this.lastLength && -moved < SETTLING_PX && performance.now() - this.gestureAt > GESTURE_MS;
-    [this.lastHeight, this.lastLength] = [scroller.clientHeight, scroller.scrollHeight];
+    // Nor is a short move with no gesture, as when WebKit reports a position that is out of date.
+    const settling = -moved < SETTLING_PX && performance.now() - this.gestureAt > GESTURE_MS;
+    this.lastHeight = scroller.clientHeight;
     if (moved < 0 && below > 1 && !pulled && !settling) this.following.set(false);
     else if (below <= (moved > 0 ? AT_BOTTOM_PX : 1)) this.following.set(true);
 
