@@ -63,6 +63,20 @@ test("the transcript keeps following when the space below it shrinks and grows a
   await expect.poll(() => below(tab)).toBeLessThan(2);
 });
 
+test("a card that is pressed in mid-reply stays under the pointer and opens, and following goes on", async () => {
+  const [tab, gate] = [await signIn(), new Gate()];
+  await tab.begin(script([{ say: "line\n\n".repeat(60) }, use("glob", { pattern: "*" })], [{ say: "first" }, gate.act, { say: "\n\nmore".repeat(20) + " the end" }]));
+  await tab.replies.getByText("first").waitFor();
+  await tab.cards.locator("summary").hover();
+  await tab.page.mouse.down();
+  await gate.open();
+  await tab.turns(1);
+  await tab.page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+  await tab.page.mouse.up();
+  await tab.cards.locator(".disclosed").waitFor({ state: "attached" });
+  await expect.poll(() => below(tab)).toBeLessThan(2);
+});
+
 test("a search hit is paged in and shown, far rows are unmounted, and a card comes back open", async () => {
   const tab = await longSession(70);
   await tab.send(script([use("glob", { pattern: "*" })]));
@@ -82,6 +96,6 @@ test("a search hit is paged in and shown, far rows are unmounted, and a card com
   expect(await tab.prompts.count()).toBeLessThan(50);
 
   await tab.button("Jump to the latest").click();
-  await expect.poll(async () => (await tab.log.evaluate((log) => log.scrollBy(0, -300)), tab.cards.count())).toBe(1);
+  await expect.poll(async () => (await tab.log.evaluate((log) => log.scrollBy(0, -log.clientHeight * 0.6)), tab.cards.count())).toBe(1);
   expect(await tab.cards.getAttribute("open")).toBe("");
 });

@@ -1,5 +1,5 @@
 import { ChevronRight, type LucideIcon } from "lucide-react";
-import { type ComponentProps, type ReactNode, useLayoutEffect, useRef } from "react";
+import { type ComponentProps, type MouseEvent, type ReactNode, useLayoutEffect, useRef } from "react";
 import icon from "../icon.svg";
 import { useRemembered } from "./remembered";
 
@@ -48,9 +48,14 @@ interface DisclosureProps {
 /** A line that opens to show more. What is inside is built only while it is open. */
 export function Disclosure({ summary, children, className = "", name = "", startOpen = false }: DisclosureProps) {
   const [open, setOpen] = useRemembered(name, startOpen);
+  // The browser's own toggle comes a task later, so the content would shift the page a frame after the click.
+  const toggle = (event: MouseEvent) => {
+    event.preventDefault();
+    setOpen(!open);
+  };
   return (
     <details className={`disclosure ${className}`} open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>
+      <summary onClick={toggle}>
         <ChevronRight className="chevron" aria-hidden />
         {summary}
       </summary>

@@ -3,8 +3,7 @@ import { Store } from "../../runtime/store";
 
 const AT_BOTTOM_PX = 24;
 const NEAR_TOP_PX = 600;
-const SETTLING_PX = 280;
-const GESTURES = ["wheel", "touchmove", "pointerdown", "keydown"];
+const GESTURES = ["wheel", "touchmove", "pointerdown", "keydown", "focusin"];
 /** How long after a gesture the scrolling that it began may go on. */
 const GESTURE_MS = 1000;
 
@@ -17,7 +16,6 @@ export class ScrollKeeper {
   private parts: { scroller: HTMLElement; rows: HTMLElement } | undefined;
   private anchor: { row: HTMLElement; offsetTop: number } | undefined;
   private lastTop = 0;
-  private lastHeight = 0;
   private gestureAt = -GESTURE_MS;
 
   constructor(private readonly onNearTop: () => void) {}
@@ -26,13 +24,15 @@ export class ScrollKeeper {
     this.parts = { scroller, rows };
     const resizes = new ResizeObserver(this.keep);
     for (const element of [scroller, ...scroller.children]) resizes.observe(element);
-    scroller.addEventListener("scroll", this.keep, { passive: true });
+    const listening = new AbortController();
+    const options = { passive: true, signal: listening.signal };
+    scroller.addEventListener("scroll", this.keep, options);
     const noteGesture = () => (this.gestureAt = performance.now());
-    for (const type of GESTURES) document.addEventListener(type, noteGesture, { passive: true });
+    for (const type of GESTURES) scroller.addEventListener(type, noteGesture, options);
+    document.addEventListener("pointerup", () => requestAnimationFrame(this.keep), options);
     return () => {
       resizes.disconnect();
-      for (const type of GESTURES) document.removeEventListener(type, noteGesture);
-      scroller.removeEventListener("scroll", this.keep);
+      listening.abort();
       this.parts = undefined;
     };
   }
@@ -61,15 +61,14 @@ export class ScrollKeeper {
     const { scroller, rows } = this.parts;
     const moved = scroller.scrollTop - this.lastTop;
     const below = scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop;
-    // A box that grows pulls its content down, and may have shrunk again by now. That is not the reader scrolling up.
-    const pulled = scroller.clientHeight !== this.lastHeight && -moved < scroller.clientHeight;
-    // Nor is a short move with no gesture, as when WebKit reports a position that is out of date.
-    const settling = -moved < SETTLING_PX && performance.now() - this.gestureAt > GESTURE_MS;
-    this.lastHeight = scroller.clientHeight;
-    if (moved < 0 && below > 1 && !pulled && !settling) this.following.set(false);
+    const pressed = scroller.matches(":active");
+    // Layout moves the position too, by a little. A search in the page makes no gesture, but centres what it finds.
+    const byReader = pressed || performance.now() - this.gestureAt < GESTURE_MS || -moved > scroller.clientHeight / 2;
+    if (moved < 0 && below > 1 && byReader) this.following.set(false);
     else if (below <= (moved > 0 ? AT_BOTTOM_PX : 1)) this.following.set(true);
 
-    if (this.following.get()) {
+    // What is being pressed stays under the pointer, or the click would miss it.
+    if (this.following.get() && !pressed) {
       scroller.scrollTop = scroller.scrollHeight;
     } else if (this.anchor?.row.isConnected && this.anchor.row.offsetTop !== this.anchor.offsetTop) {
       scroller.scrollTop += this.anchor.row.offsetTop - this.anchor.offsetTop;
