@@ -1,6 +1,12 @@
 //! What sharing a cluster costs a tenant.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
 
 use remuda_harness::{Signal, User};
 use serde_json::json;
@@ -14,7 +20,7 @@ use crate::{
 const FLOODERS: u32 = 16;
 
 /// A third each of prompts, new sessions and lists, by the clock and for a minute at most.
-async fn flood(user: User, per_second: u32) {
+async fn flood(user: User, per_second: u32, served: Arc<AtomicU32>) {
     let session = user.create(json!({})).await;
     let mut clock = tokio::time::interval(Duration::from_secs(FLOODERS.into()) / per_second);
     for round in 0..60 * per_second / FLOODERS {
@@ -24,23 +30,27 @@ async fn flood(user: User, per_second: u32) {
             1 => ("session/create", json!({})),
             _ => ("session/list", json!({})),
         };
-        let _ = user.try_call(method, args).await;
+        served.fetch_add(user.try_call(method, args).await.is_ok().into(), Relaxed);
     }
 }
 
 pub async fn flooded() {
     let mut cluster = first_token::plan().start().await;
     let ann = cluster.ann().await;
+    // New connections to Postgres are slow at first, which would flatter the ratio.
+    first_token::measure(&cluster, &ann).await;
     let [.., quiet] = first_token::measure(&cluster, &ann).await;
     report("first-token overhead, alone", &quiet);
     for (tenant, per_second, what) in [("loud", 400, "at its limit"), ("louder", 1600, "in a burst")] {
-        let mut flooders = JoinSet::new();
+        let (mut flooders, served, began) = (JoinSet::new(), Arc::<AtomicU32>::default(), Instant::now());
         for index in 0..FLOODERS {
-            flooders.spawn(flood(cluster.user(tenant, &format!("user{index}@{tenant}.example")).await, per_second));
+            let user = cluster.user(tenant, &format!("user{index}@{tenant}.example")).await;
+            flooders.spawn(flood(user, per_second, served.clone()));
         }
         let [.., flooded] = first_token::measure(&cluster, &ann).await;
         flooders.shutdown().await;
         report(&format!("beside a tenant {what}, {per_second} calls/s"), &flooded);
+        report("its calls served", format!("{:.0}/s", f64::from(served.load(Relaxed)) / began.elapsed().as_secs_f64()));
         ratio("p99 to p99 alone", flooded.quantile(0.99), quiet.quantile(0.99));
     }
     cluster.abandon().await;

@@ -36,7 +36,8 @@ pub struct PeopleSettings {
     /// How long a sign-in through the provider lasts
     #[arg(long, value_name = "TIME", default_value = "24h", value_parser = duration)]
     oidc_sign_in_time: Duration,
-    /// The calls that a tenant may make each second on this gateway, with bursts of 50 times that; a person gets half
+    /// The calls that a tenant may make each second on this gateway, with bursts of 50 times that; a person gets half.
+    /// While other tenants use the gateway, also the milliseconds that its calls may take each second
     #[arg(long, value_name = "COUNT", default_value = "400", value_parser = value_parser!(u32).range(2..))]
     tenant_calls: u32,
     /// The sockets that a tenant may have on this gateway; a person gets half

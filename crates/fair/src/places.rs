@@ -123,6 +123,11 @@ impl Places {
         ticket
     }
 
+    /// Whether any other tenant holds a place.
+    pub fn has_others(&self, tenant: TenantId) -> bool {
+        self.0.lock().tenants.keys().any(|other| *other != tenant)
+    }
+
     pub fn waiting(&self) -> usize {
         self.0.lock().waiting.values().map(BTreeMap::len).sum()
     }

@@ -76,7 +76,11 @@ async fn run(
     if request.method != name {
         return Err(Error::invalid(format!("method: it must be {name:?}, as in the path")));
     }
-    let call = async { handler(principal?, rpc_id.clone(), request.payload.args.get().as_bytes())?.await };
+    let call = async {
+        let principal = principal?;
+        let member = principal.identity.member;
+        gateway.limits.paced(member, handler(principal, rpc_id.clone(), request.payload.args.get().as_bytes())?).await
+    };
     let started = std::time::Instant::now();
     let span = tracing::info_span!("call", otel.kind = "server", method = name, "error.type" = tracing::field::Empty);
     if !span.is_disabled() {
