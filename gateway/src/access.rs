@@ -1,7 +1,7 @@
 //! The only way from a session id that a caller typed to a session.
 
 use remuda_proto::{Error, SessionRef, Target, calls::SessionRole};
-use remuda_store::sessions::Located;
+use remuda_store::ownership::Located;
 
 use crate::admission::Principal;
 

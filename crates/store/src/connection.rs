@@ -8,7 +8,7 @@ use sqlx::{
 };
 use uuid::Uuid;
 
-use crate::{accounts::CredentialRow, lookup::Lookup, pool::Pool, sessions::PlaceRow};
+use crate::{accounts::CredentialRow, lookup::Lookup, ownership::PlaceRow, pool::Pool};
 
 const POOL_SIZE: u32 = 8;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);

@@ -15,6 +15,7 @@ mod lookup;
 pub mod members;
 pub mod nodes;
 mod operator;
+pub mod ownership;
 mod pool;
 pub mod providers;
 mod schema;

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use remuda_proto::{
-    CallKey, Error, Seq, Target,
+    CallKey, Error, ErrorCode, Seq, Target,
     calls::{
         internal::{Purge, Seed},
         *,
@@ -11,7 +11,7 @@ use remuda_proto::{
     events::{Landmark, Repository},
     hosts, limits,
 };
-use remuda_store::sessions::Located;
+use remuda_store::ownership::Located;
 
 use super::check_id;
 use crate::admission::Principal;
@@ -50,12 +50,22 @@ pub async fn prompt(principal: Principal, _: String, args: Prompt) -> Result<Byt
     check_id("requestId", &args.request_id)?;
     let access = principal.reach(&args.session_id, SessionRole::Prompter).await?;
     Part::check(&args.content)?;
-    for part in &args.content {
-        if let Part::Session { session_id } = part {
-            principal.reach(session_id, SessionRole::Viewer).await?;
+    let send = async {
+        for part in &args.content {
+            if let Part::Session { session_id } = part {
+                principal.reach(session_id, SessionRole::Viewer).await?;
+            }
         }
+        access.call(&args.request_id, &args).await
+    };
+    match send.await {
+        // What a prompt names can be gone by the time of its repeat.
+        Err(error) if error.code == ErrorCode::SessionNotFound => {
+            let key = CallKey::new(principal.identity.member.user, Prompt::NAME, &args.request_id);
+            principal.gateway.store.call_result(access.target().session, key).await?.map(Bytes::from).ok_or(error)
+        }
+        answer => answer,
     }
-    access.call(&args.request_id, &args).await
 }
 
 pub async fn prompt_subagent(principal: Principal, rpc_id: String, args: PromptSubagent) -> Result<Delivered, Error> {

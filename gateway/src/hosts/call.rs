@@ -12,7 +12,7 @@ use remuda_proto::{
     grpc::{self, call_response},
     json,
 };
-use remuda_store::sessions::Located;
+use remuda_store::ownership::Located;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Status;
@@ -135,7 +135,12 @@ impl Principal {
                         tracing::error!(reason = status.message(), "a host node refuses this gateway");
                         break;
                     }
-                    _ => {}
+                    Some(Err(status)) if status.code() == tonic::Code::OutOfRange => {
+                        tracing::error!(reason = status.message(), "a message between nodes is too large");
+                        return Err(Error::internal());
+                    }
+                    Some(Err(status)) => tracing::debug!(code = ?status.code(), %session, "a call is tried again"),
+                    None => {}
                 }
             }
             gateway.hosts.pause(tries).await;

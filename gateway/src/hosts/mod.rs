@@ -14,7 +14,7 @@ use remuda_proto::{
 use remuda_store::{
     Store,
     nodes::{self, HEARTBEAT, Node},
-    sessions::Located,
+    ownership::Located,
 };
 use tokio::{
     sync::{Notify, watch},

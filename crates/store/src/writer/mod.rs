@@ -1,5 +1,5 @@
-//! Group commit: one task per node puts all sessions' pending appends into one statement. There is no timer: the
-//! next batch forms while the last one commits.
+//! Group commit: a node puts all sessions' pending appends into one statement. There is no timer: the next batch
+//! forms while the last ones commit.
 
 mod statement;
 
@@ -9,7 +9,8 @@ use std::{
 };
 
 use bytes::Bytes;
-use remuda_proto::{CallKey, CheckpointId, Epoch, Millis, Seq, Target, events::Landmark, limits::MIB};
+use futures_util::{StreamExt, stream::FuturesUnordered};
+use remuda_proto::{CallKey, CheckpointId, Epoch, Millis, Seq, SessionId, Target, events::Landmark, limits::MIB};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::{
@@ -21,7 +22,9 @@ use crate::{
     usage::Spent,
 };
 
-const BATCH_APPENDS: usize = 512;
+/// Batches in flight, each on a connection of its own. One can be written while another waits for the disk.
+const LANES: usize = 2;
+const BATCH_APPENDS: usize = 256;
 const BATCH_BYTES: usize = 16 * MIB;
 const COMMIT_TIMEOUT: Duration = Duration::from_secs(10);
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
@@ -85,8 +88,9 @@ pub struct Writer(mpsc::Sender<Waiting>);
 impl Writer {
     /// The task ends when the last handle is dropped.
     pub fn spawn(store: &Store) -> Self {
-        let (sender, receiver) = mpsc::channel(BATCH_APPENDS);
-        tokio::spawn(Task { store: store.clone(), connection: store.dedicated() }.run(receiver));
+        let (sender, receiver) = mpsc::channel(LANES * BATCH_APPENDS);
+        let lanes = (0..LANES).map(|_| Lane { store: store.clone(), connection: store.dedicated() });
+        tokio::spawn(run(receiver, lanes.collect()));
         Self(sender)
     }
 
@@ -98,34 +102,58 @@ impl Writer {
     }
 }
 
-struct Task {
+/// The lane that was used last is used next, so a quiet node keeps one connection warm and opens no other.
+async fn run(mut receiver: mpsc::Receiver<Waiting>, mut idle: Vec<Lane>) {
+    let (mut queue, mut busy, mut writing) = (Vec::new(), HashSet::new(), FuturesUnordered::new());
+    loop {
+        while !idle.is_empty()
+            && let batch = take_batch(&mut queue, &mut busy)
+            && let Some(lane) = idle.pop_if(|_| !batch.is_empty())
+        {
+            let sessions: Vec<_> = batch.iter().map(|waiting| waiting.append.target.session).collect();
+            writing.push(async move { (lane.write(batch).await, sessions) });
+        }
+        tokio::select! {
+            Some((lane, sessions)) = writing.next() => {
+                idle.push(lane);
+                sessions.iter().for_each(|session| _ = busy.remove(session));
+            }
+            1.. = receiver.recv_many(&mut queue, BATCH_APPENDS), if !idle.is_empty() => {}
+            else => return,
+        }
+    }
+}
+
+/// A statement can update a row only once, and lanes keep no order, so a session has one append in flight.
+fn take_batch(queue: &mut Vec<Waiting>, busy: &mut HashSet<SessionId>) -> Vec<Waiting> {
+    let (mut count, mut bytes) = (0, 0);
+    let fits = |waiting: &mut Waiting| {
+        let fits = count < BATCH_APPENDS && bytes < BATCH_BYTES && busy.insert(waiting.append.target.session);
+        if fits {
+            (count, bytes) = (count + 1, bytes + waiting.append.bytes());
+        }
+        fits
+    };
+    queue.extract_if(.., fits).collect()
+}
+
+struct Lane {
     store: Store,
     connection: Dedicated,
 }
 
-impl Task {
-    async fn run(mut self, mut receiver: mpsc::Receiver<Waiting>) {
-        let mut queue = Vec::new();
-        while !queue.is_empty() || receiver.recv_many(&mut queue, BATCH_APPENDS).await > 0 {
-            // A statement can update a row only once, so a session's second append waits for the next batch.
-            let (mut sessions, mut bytes) = (HashSet::new(), 0);
-            let fits = |waiting: &&Waiting| {
-                let room = bytes < BATCH_BYTES && sessions.insert(waiting.append.target.session);
-                bytes += waiting.append.bytes();
-                room
-            };
-            let count = queue.iter().take_while(fits).count();
-            let mut batch: Vec<_> = queue.drain(..count).collect();
-            if self.settle(&mut batch).await.is_err() {
-                // Find the append that Postgres will not take, so that it fails alone.
-                for waiting in batch {
-                    let session = waiting.append.target.session;
-                    if let Err(error) = self.settle(&mut vec![waiting]).await {
-                        tracing::error!(%session, %error, "Postgres rejected an append");
-                    }
+impl Lane {
+    async fn write(mut self, mut batch: Vec<Waiting>) -> Self {
+        if self.settle(&mut batch).await.is_err() {
+            // Find the append that Postgres will not take, so that it fails alone.
+            for waiting in batch {
+                let session = waiting.append.target.session;
+                if let Err(error) = self.settle(&mut vec![waiting]).await {
+                    tracing::error!(%session, %error, "Postgres rejected an append");
                 }
             }
         }
+        self
     }
 
     /// Sends the batch until its outcome is known, then answers and empties it.
@@ -136,6 +164,9 @@ impl Task {
                 Err(error) if error.is_transient() => {
                     if !std::mem::replace(&mut in_doubt, true) {
                         tracing::warn!(%error, "appends wait for Postgres");
+                        // Only its events make a second try of an append fail, so usage with none might count twice.
+                        let bare = batch.iter_mut().filter(|waiting| waiting.append.events.is_empty());
+                        bare.for_each(|waiting| waiting.append.spent.clear());
                     }
                     tokio::time::sleep(RETRY_PAUSE).await;
                 }

@@ -8,7 +8,7 @@ use remuda_proto::{
     Error, Seq, Target,
     grpc::{self, feed_request::Ask, item::Kind},
 };
-use remuda_store::sessions::Located;
+use remuda_store::ownership::Located;
 use tokio::{
     sync::{Notify, mpsc},
     time::{Instant, sleep_until},
