@@ -1,7 +1,5 @@
 //! A model call in progress, as tabs see it.
 
-use std::time::{Duration, Instant};
-
 use remuda_log::{packing, reply::Reply};
 use remuda_proto::{
     Millis,
@@ -11,20 +9,14 @@ use remuda_proto::{
     stream::Chunk,
 };
 
-/// With this many deltas in one write, a longer wait saves little.
-const FULL: u32 = 7;
+use super::pacing::Pacing;
 
 pub struct Attempt {
     start: AttemptStart,
     pub reply: Reply,
     /// The number of chunks sent.
-    next_index: u32,
-    /// The ticker will come by.
-    pub scheduled: bool,
-    /// Since when deltas wait, and how many.
-    waiting: Option<(Instant, u32)>,
-    /// It has filled a write since the last tick.
-    fast: bool,
+    pub next_index: u32,
+    pub pacing: Pacing,
 }
 
 fn chunk_item(attempt_id: &str, index: u32, time: Millis, chunk: &Chunk) -> Kind {
@@ -34,7 +26,7 @@ fn chunk_item(attempt_id: &str, index: u32, time: Millis, chunk: &Chunk) -> Kind
 
 impl Attempt {
     pub fn new(start: AttemptStart) -> Self {
-        Self { start, reply: Reply::default(), next_index: 0, scheduled: false, waiting: None, fast: false }
+        Self { start, reply: Reply::default(), next_index: 0, pacing: Pacing::default() }
     }
 
     pub fn id(&self) -> &str {
@@ -46,24 +38,10 @@ impl Attempt {
         Kind::Start(grpc::Start { attempt_id: self.id().to_owned(), json })
     }
 
-    /// Counts a delta that waits. Returns whether the reply is so fast that it should not wait the whole tick.
-    pub fn hold(&mut self, tick: Duration) -> bool {
-        let (since, count) = self.waiting.get_or_insert_with(|| (Instant::now(), 0));
-        *count += 1;
-        let full = *count >= FULL && since.elapsed() >= tick / 2;
-        self.fast |= full;
-        full
-    }
-
-    /// Whether the tick should pass this reply by, since it has just sent a full write and is likely to again.
-    pub fn keeps_own_pace(&mut self, tick: Duration) -> bool {
-        std::mem::take(&mut self.fast) && self.waiting.is_some_and(|(since, _)| since.elapsed() < tick * 2 / 3)
-    }
-
     /// Numbers the chunks that are due, and encodes them if anybody will read them.
     pub fn drain(&mut self, encode: bool) -> Vec<Kind> {
         let (mut items, time) = (Vec::new(), remuda_proto::now());
-        self.waiting = None;
+        self.pacing.sent();
         self.reply.drain(time, |chunk| {
             items.extend(encode.then(|| chunk_item(&self.start.attempt_id, self.next_index, time, chunk)));
             self.next_index += 1;

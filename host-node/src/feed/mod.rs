@@ -5,9 +5,10 @@
 
 mod attempt;
 mod link;
+mod pacing;
 mod ticker;
 
-use std::{sync::Arc, time::Duration};
+use std::{sync::Arc, time::Instant};
 
 pub use link::Link;
 use parking_lot::Mutex;
@@ -19,7 +20,7 @@ use remuda_proto::{
 };
 pub use ticker::Ticker;
 
-use self::attempt::Attempt;
+use self::{attempt::Attempt, pacing::Due};
 
 /// One gateway's subscription.
 #[derive(Clone)]
@@ -132,23 +133,22 @@ impl Feed {
         let mut inner = self.0.lock();
         // A call that was aborted can still be running on another thread.
         let Some(attempt) = inner.attempt.as_mut().filter(|attempt| attempt.id() == attempt_id) else { return };
-        if attempt.reply.push(delta) || attempt.hold(ticker.tick) {
-            inner.send_chunks();
-        } else if !std::mem::replace(&mut attempt.scheduled, true) {
-            ticker.schedule(self.clone());
+        let due = if attempt.reply.push(delta) { Due::Now } else { attempt.pacing.add(Instant::now(), ticker.tick) };
+        let index = attempt.next_index;
+        match due {
+            Due::Now => inner.send_chunks(),
+            Due::AtTick => ticker.at_tick(self.clone(), index),
+            Due::AfterTick => ticker.after_tick(self.clone(), index),
+            Due::Already => {}
         }
     }
 
-    /// Returns whether the next tick should come by too.
-    fn tick(&self, tick: Duration) -> bool {
+    /// Sends the deltas that wait to become chunk `index`, unless they have gone since.
+    fn flush(&self, index: u32) {
         let mut inner = self.0.lock();
-        let Some(attempt) = &mut inner.attempt else { return false };
-        attempt.scheduled = attempt.keeps_own_pace(tick);
-        let again = attempt.scheduled;
-        if !again {
+        if inner.attempt.as_ref().is_some_and(|attempt| attempt.next_index == index) {
             inner.send_chunks();
         }
-        again
     }
 
     /// Sends the reply's last chunks and gives it up. The event that holds it ends the attempt at the gateways.

@@ -9,45 +9,48 @@ use tokio_util::task::AbortOnDropHandle;
 use super::Feed;
 
 #[derive(Default)]
-struct Due {
-    feeds: Mutex<Vec<Arc<Feed>>>,
+struct Waiting {
+    /// Each with the index of its next chunk.
+    feeds: Mutex<Vec<(Arc<Feed>, u32)>>,
     any: Notify,
-}
-
-impl Due {
-    fn add(&self, feed: Arc<Feed>) {
-        let mut feeds = self.feeds.lock();
-        feeds.push(feed);
-        if feeds.len() == 1 {
-            self.any.notify_one();
-        }
-    }
 }
 
 pub struct Ticker {
     pub tick: Duration,
-    due: Arc<Due>,
+    waiting: Arc<Waiting>,
     _task: AbortOnDropHandle<()>,
 }
 
 impl Ticker {
     pub fn spawn(tick: Duration) -> Self {
-        let due = Arc::<Due>::default();
-        Self { tick, due: due.clone(), _task: AbortOnDropHandle::new(tokio::spawn(run(due, tick))) }
+        let waiting = Arc::<Waiting>::default();
+        Self { tick, waiting: waiting.clone(), _task: AbortOnDropHandle::new(tokio::spawn(run(waiting, tick))) }
     }
 
-    pub fn schedule(&self, feed: Arc<Feed>) {
-        self.due.add(feed);
+    pub(super) fn at_tick(&self, feed: Arc<Feed>, index: u32) {
+        let mut feeds = self.waiting.feeds.lock();
+        feeds.push((feed, index));
+        if feeds.len() == 1 {
+            self.waiting.any.notify_one();
+        }
+    }
+
+    pub(super) fn after_tick(&self, feed: Arc<Feed>, index: u32) {
+        let due = tokio::time::sleep(self.tick);
+        tokio::spawn(async move {
+            due.await;
+            feed.flush(index);
+        });
     }
 }
 
 /// A delta after a quiet spell goes at once; only a stream of them is held to one send a tick.
-async fn run(due: Arc<Due>, tick: Duration) {
+async fn run(waiting: Arc<Waiting>, tick: Duration) {
     loop {
-        due.any.notified().await;
+        waiting.any.notified().await;
         let next = Instant::now() + tick;
-        let feeds = std::mem::take(&mut *due.feeds.lock());
-        feeds.into_iter().filter(|feed| feed.tick(tick)).for_each(|feed| due.add(feed));
+        let feeds = std::mem::take(&mut *waiting.feeds.lock());
+        feeds.into_iter().for_each(|(feed, index)| feed.flush(index));
         tokio::time::sleep_until(next).await;
     }
 }
