@@ -29,6 +29,7 @@ echo; git rev-parse -q --verify HEAD || true"#;
 
 /// With a repository of its own that only borrows the objects, so nothing that the agent configured or staged matters.
 /// Git enters a nested repository only if the index has a file in it, which the index refuses for a submodule.
+/// New files are only named in the index, since storing each as an object takes four times as long as the rest.
 const PATCH: &str = r#"set -e
 exec 3>&1 >/dev/null 2>&1
 export GIT_DIR=$(mktemp -d) GIT_WORK_TREE=$PWD GIT_CONFIG_GLOBAL=/dev/null
@@ -38,12 +39,13 @@ git init -q --object-format="$([ ${#1} = 64 ] && echo sha256 || echo sha1)"
 printf '%s\n' node_modules/ __pycache__/ >"$GIT_DIR/exclude"
 base=${1:-$(git mktree </dev/null)}
 git read-tree "$base"
+git update-index -q --refresh || true
 empty=$(git hash-object -w /dev/null)
 find . -name node_modules -prune -o -name .git -prune -printf '%h\0' | while read -rd '' nested; do
     [ "$nested" = . ] || git update-index --add --cacheinfo "100644,$empty,${nested#./}/.remuda-placeholder" || true
 done
-git -c core.excludesFile="$GIT_DIR/exclude" add -A
-git diff --cached --binary "$base" >&3"#;
+git -c core.excludesFile="$GIT_DIR/exclude" add -A --intent-to-add
+git diff --binary --ignore-submodules=dirty "$base" >&3"#;
 
 /// With a git directory of its own, so that no hook or filter of the imported one runs.
 const SNAPSHOT: &str = r#"set -e
