@@ -57,6 +57,30 @@ async fn a_prompt_acknowledged_just_before_every_process_is_killed_is_answered_a
 }
 
 #[tokio::test]
+async fn up_starts_its_stores_again_when_they_are_killed_in_mid_reply() {
+    let dir = tempfile::tempdir().unwrap();
+    let model =
+        remuda_scripted_model::ScriptedModel::start(([127, 0, 0, 1], 0).into(), Default::default()).await.unwrap();
+    let (mut process, ann) = up(dir.path(), &["--model-url", &model.url(), "--model", "scripted"]).await;
+    let session = ann.create(json!({})).await;
+    let mut tab = session.follow().await;
+    session.prompt(&held_at("go")).await;
+    tab.until(|tab| tab.live == "before ").await;
+    let servers = process.descendants();
+    for pid in &servers {
+        let _ = kill_process(Pid::from_raw(*pid as i32).unwrap(), Signal::KILL);
+    }
+    gone(&servers).await;
+    model.open("go");
+    assert_eq!(tab.turn_end(1).await, completed());
+    assert_eq!(tab.texts("assistant/message"), ["before after"]);
+    let is_redis =
+        |pid: &u32| std::fs::read_to_string(format!("/proc/{pid}/comm")).is_ok_and(|name| name.ends_with("-server\n"));
+    eventually("a new Redis", async || process.descendants().into_iter().find(is_redis)).await;
+    assert!(process.stop(Signal::INT).await.success());
+}
+
+#[tokio::test]
 async fn up_is_a_private_demo_that_stops_cleanly() {
     let dir = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o700)).tempdir().unwrap();
     let data = dir.path().join("a directory with spaces");

@@ -159,8 +159,8 @@ impl Up {
         let (host, gateway) = (tokio::spawn(host), tokio::spawn(gateway));
         let result = tokio::select! {
             (host, gateway, _) = async { tokio::join!(host, gateway, announce) } => gateway.and(host)?.map_err(Into::into),
-            failure = postgres_server.failure() => Err(failure),
-            failure = redis_server.failure() => Err(failure),
+            Err(failure) = postgres_server.keep_running(|| postgres.start()) => Err(failure),
+            Err(failure) = redis_server.keep_running(|| redis.start()) => Err(failure),
         };
         let _ = std::fs::remove_file(data.path.join(SETTINGS_FILE));
         tokio::try_join!(postgres_server.stop(), redis_server.stop())?;

@@ -1,6 +1,7 @@
 //! One server process.
 
 use std::{
+    convert::Infallible,
     fs::File,
     net::{Ipv4Addr, TcpListener},
     path::{Path, PathBuf},
@@ -17,6 +18,7 @@ use tokio::{
 
 /// Long enough for Postgres to replay its log after a crash.
 const START_TIMEOUT: Duration = Duration::from_secs(120);
+const RESTART_PAUSE: Duration = Duration::from_millis(200);
 
 pub struct Server {
     child: Child,
@@ -65,10 +67,15 @@ impl Server {
         Ok(self.child.wait().await?)
     }
 
-    /// Resolves only if the server ends by itself.
-    pub async fn failure(&mut self) -> anyhow::Error {
-        let status = self.child.wait().await.map_or_else(|error| error.to_string(), |status| status.to_string());
-        anyhow::anyhow!("{} stopped ({status}); see {}", self.name, self.log.display())
+    /// Starts the server again whenever it ends. Resolves only if that fails.
+    pub async fn keep_running(&mut self, start: impl AsyncFn() -> Result<Self>) -> Result<Infallible> {
+        loop {
+            let (status, kept) = (self.wait().await?, self.log.with_extension("old.log"));
+            std::fs::rename(&self.log, &kept)?;
+            tracing::warn!("{} stopped ({status}), and is started again; see {}", self.name, kept.display());
+            tokio::time::sleep(RESTART_PAUSE).await;
+            *self = start().await?;
+        }
     }
 
     /// Both servers take SIGINT as a prompt, clean shutdown.
