@@ -34,7 +34,7 @@ impl<T: DeserializeOwned> Tap<T> {
 
     fn poll(&self, context: &Context) -> Poll<Result<T, Error>> {
         let Some(entry) = self.outbox.pop(context.waker()) else { return Poll::Pending };
-        Poll::Ready(match entry.is_last() {
+        Poll::Ready(match entry.is_last {
             true => Err(serde_json::from_slice(&entry.value).unwrap_or_else(|_| Error::internal())),
             false => serde_json::from_slice(&entry.value).map_err(|_| Error::internal()),
         })

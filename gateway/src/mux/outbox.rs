@@ -22,16 +22,13 @@ use tokio::sync::Notify;
 pub struct Entry {
     pub head: Bytes,
     pub value: Bytes,
-    /// `None` for a stream's last frame, which is sent whatever became of the stream.
+    /// It ends its stream, with an error or without.
+    pub is_last: bool,
+    /// `None` for an error, which is sent whatever became of the stream.
     stream: Option<Arc<Stream>>,
 }
 
 impl Entry {
-    /// Whether it ends its stream, with an error or without.
-    pub fn is_last(&self) -> bool {
-        self.stream.is_none()
-    }
-
     fn weight(&self) -> usize {
         size_of::<Self>() + self.head.len() + self.value.len()
     }
@@ -116,9 +113,12 @@ impl Queue {
     }
 
     fn fail(&mut self, stream: &Arc<Stream>, error: &Error) {
+        // One that has ended fails too, if its end is not out yet.
+        let loses = stream.backlog.load(Relaxed) > 0;
         self.discard(stream);
-        if self.close(stream) {
-            self.push(Entry { head: head("error", &stream.id, "error"), value: json::encode(error), stream: None });
+        if self.close(stream) || loses {
+            let head = head("error", &stream.id, "error");
+            self.push(Entry { head, value: json::encode(error), is_last: true, stream: None });
         }
     }
 
@@ -174,7 +174,7 @@ impl Sink {
         self.change(|queue| {
             for value in values.into_iter().take_while(|_| self.is_open()) {
                 let stream = Some(self.stream.clone());
-                queue.push(Entry { head: self.stream.item_head.clone(), value: value.clone(), stream });
+                queue.push(Entry { head: self.stream.item_head.clone(), value: value.clone(), is_last: false, stream });
                 if queue.bytes > limits::SOCKET_BACKLOG_BYTES {
                     queue.end_heaviest();
                 }
@@ -216,7 +216,8 @@ impl Sink {
         self.change(|queue| {
             if queue.close(&self.stream) {
                 let head = Bytes::from_static(br#"{"type":"end","streamId":"#);
-                queue.push(Entry { head, value: json::encode(&self.stream.id), stream: None });
+                let stream = Some(self.stream.clone());
+                queue.push(Entry { head, value: json::encode(&self.stream.id), is_last: true, stream });
             }
         });
     }
@@ -264,10 +265,11 @@ mod tests {
     }
 
     #[test]
-    fn a_full_backlog_ends_the_heaviest_stream_and_spares_the_others() {
+    fn a_full_backlog_fails_the_heaviest_stream_even_after_its_end_and_spares_the_others() {
         let outbox = Arc::<Outbox>::default();
         let (heavy, light) = (Sink::new(outbox.clone(), "heavy".into()), Sink::new(outbox.clone(), "light".into()));
         heavy.send([&Bytes::from(vec![b'1'; limits::SOCKET_BACKLOG_BYTES - 1000])]);
+        heavy.end();
         light.send([&Bytes::from(vec![b'2'; 2000])]);
         assert!(light.is_open() && !heavy.is_open());
         let heads: Vec<_> = std::iter::from_fn(|| outbox.pop(Waker::noop())).map(|entry| entry.head).collect();
