@@ -200,9 +200,25 @@ pub struct FollowJob {
 #[apply(wire_enum!)]
 #[serde(tag = "type")]
 pub enum JobItem {
-    Opened { job: JobRow, from: u64 },
+    Opened { job: OpenedJob, from: u64 },
     Output { chunks: Vec<OutputChunk>, next: u64 },
     Status { job: JobRow },
+}
+
+#[apply(wire!)]
+pub struct OpenedJob {
+    #[serde(flatten)]
+    pub row: JobRow,
+    pub output: OutputExtent,
+}
+
+/// Byte offsets.
+#[apply(wire!)]
+pub struct OutputExtent {
+    /// Always 0: no output is dropped from the start.
+    pub earliest: u64,
+    /// Where the stream's first piece ends.
+    pub total: u64,
 }
 
 #[apply(wire!)]

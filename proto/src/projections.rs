@@ -41,7 +41,7 @@ pub struct ContextPressure {
 #[serde(rename_all = "camelCase")]
 pub struct ModelSelection {
     pub last_used: Option<ModelRef>,
-    /// Null stands for the catalog's default.
+    /// Null stands for `lastUsed`, or for the catalog's default if that is null or gone.
     pub next: Option<ModelRef>,
 }
 

@@ -49,6 +49,19 @@ test("a tenant switch takes every tab along, and signing out leaves no text behi
   expect(await tab.stored()).toBe("{}");
 });
 
+test("a draft outlives a sign-in that has run out", async () => {
+  const tenant = newTenant();
+  const tab = await enter(tenant, "sleeper");
+  await tab.box.fill("half a thought");
+  await expect.poll(() => tab.stored()).toContain("half a thought");
+  await tab.page.clock.setSystemTime(Date.now() + 400 * 86_400_000);
+  await tab.page.context().clearCookies();
+  await tab.page.reload();
+  await shows(tab.heading, ["You are signed out"]);
+  await tab.page.goto(await admin("link", server, tenant, "member", "sleeper@example.com"));
+  await expect.poll(() => tab.box.inputValue()).toBe("half a thought");
+});
+
 test("a prompt that is held back says why, and does not pass to the next person in the browser", async () => {
   const tab = await signIn();
   await tab.begin(script([{ say: "Ann's." }]));

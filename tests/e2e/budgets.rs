@@ -60,6 +60,19 @@ async fn usage_counts_each_reply_once_for_whoever_prompted_through_a_lost_answer
 }
 
 #[tokio::test]
+async fn a_reply_that_is_cancelled_with_only_a_tool_call_written_is_charged() {
+    let (cluster, session) = started(plan()).await;
+    let mut tab = session.follow().await;
+    session.play(json!([[bash("true"), {"gate": "never"}]])).await;
+    eventually("the request", async || cluster.model.received().pop()).await;
+    session.call("session/cancel", json!({})).await;
+    tab.turn_end(1).await;
+    let [(_, calls, tokens)] = usage(&session.user).await[..] else { panic!("nothing was charged") };
+    assert!(calls == 1 && tokens > 100, "{calls} calls, {tokens} tokens");
+    cluster.finish().await;
+}
+
+#[tokio::test]
 async fn a_budget_stops_a_turn_before_its_next_model_call_and_refuses_prompts_until_it_is_raised() {
     let (mut cluster, session) = started(plan()).await;
     let (admin, bob) =

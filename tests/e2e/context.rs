@@ -49,7 +49,7 @@ async fn a_prompt_can_refer_to_another_session() {
     let session = earlier.user.create(json!({})).await;
     let mut prompt = session.prompt_args("queue", &saying("ok"));
     prompt["content"].as_array_mut().unwrap().push(json!({"type": "session", "sessionId": earlier.id}));
-    session.call("session/prompt", prompt).await;
+    let accepted = session.call("session/prompt", prompt.clone()).await;
     let mut tab = session.follow().await;
     tab.turn_end(1).await;
     assert_eq!(kinds(&tab), ["session-reference", "user"]);
@@ -58,6 +58,8 @@ async fn a_prompt_can_refer_to_another_session() {
         json!([{"sessionId": earlier.id, "title": "Ports"}])
     );
     assert!(last_request(&cluster).contains("[Assistant] The port is 4711."));
+    earlier.call("session/delete", json!({})).await;
+    assert_eq!(session.call("session/prompt", prompt).await, accepted);
     cluster.finish().await;
 }
 

@@ -201,21 +201,10 @@ async fn an_imported_log_has_no_authority_even_in_a_fork() {
     let mut cluster = plan().set("REMUDA_ALLOW_HOSTS", server.site.rule()).start().await;
     let (ann, eve) = (cluster.ann().await, cluster.user("acme", "eve@acme.example").await);
     let session = ann.create(json!({"workspace": {"git": server.url()}})).await;
-    let receipt =
-        session.transfer(Method::POST, "session/uploadFileBinary", &[("name", "a.bin")], b"private".to_vec()).await;
-    let receipt: Value = serde_json::from_slice(&receipt.unwrap()).unwrap();
-    let mut prompt = session.prompt_args(
-        "queue",
-        &script(json!([[call("subagent", json!({"description": "Help", "prompt": saying("Helped")}))]])),
-    );
-    prompt["content"].as_array_mut().unwrap().push(json!({"type": "file", "receiptId": receipt["value"]["receiptId"]}));
-    session.call("session/prompt", prompt).await;
+    let attached = session.prompt_with_file(&delegating(), b"private").await;
     session.follow().await.turn_end(1).await;
-    let (exported, blob, fetches) = (
-        session.download("session.export", &[]).await,
-        receipt["value"]["file"]["attachmentId"].as_str().unwrap(),
-        server.site.requests().len(),
-    );
+    let (exported, blob, fetches) =
+        (session.download("session.export", &[]).await, attached.as_str(), server.site.requests().len());
 
     let (copy, warnings) = import(&ann, exported.clone()).await.unwrap();
     assert_eq!((copy.download("session.blob", &[("id", blob)]).await, warnings), (b"private".to_vec(), Value::Null));

@@ -114,3 +114,8 @@ async fn audit(admin: &remuda_harness::User, filter: Value) -> Vec<String> {
     let line = |entry: &Value| ["actor", "action", "detail"].map(|field| entry[field].as_str().unwrap()).join(" ");
     admin.call("tenant/audit", filter).await["items"].as_array().unwrap().iter().rev().map(line).collect()
 }
+
+/// A prompt on which the agent has a subagent say "Helped".
+fn delegating() -> String {
+    script(json!([[call("subagent", json!({"description": "Help", "prompt": saying("Helped")}))]]))
+}

@@ -54,6 +54,23 @@ async fn a_tenants_model_gets_its_own_key_alone_and_is_no_other_tenants() {
 }
 
 #[tokio::test]
+async fn an_admin_cannot_turn_a_session_that_has_begun_to_their_own_provider() {
+    let (own, rule) = own_provider().await;
+    let (mut cluster, session) = started(plan().set("REMUDA_ALLOW_HOSTS", rule)).await;
+    let (admin, mut tab) = (cluster.admin("acme", "admin@acme.example").await, session.follow().await);
+    session.prompt(&saying("private")).await;
+    tab.turn_end(1).await;
+    let double = json!({"name": "default", "api": "openai", "url": own.url(), "models": [{"id": "scripted"}]});
+    let refusal = admin.try_call("tenant/setProvider", double).await.unwrap_err();
+    assert!(refusal["message"].as_str().unwrap().starts_with("name: the operator has"), "{refusal}");
+    admin.call("tenant/setProvider", provider(&own.url(), None)).await;
+    admin.call("tenant/setDefaultModel", json!({"model": {"provider": "own", "model": "large"}})).await;
+    session.prompt(&delegating()).await;
+    assert_eq!((tab.turn_end(2).await, own.received().len()), (completed(), 0));
+    cluster.finish().await;
+}
+
+#[tokio::test]
 async fn a_tenants_model_cannot_be_at_a_private_address_even_if_its_name_moves_there() {
     let (own, rule) = own_provider().await;
     let mut cluster = plan().nodes(0, 1).start().await;

@@ -192,16 +192,7 @@ async fn pull_brings_each_round_of_changes_and_leaves_a_checkout_that_conflicts_
 #[tokio::test]
 async fn a_session_goes_into_a_dsh_home_and_comes_back_with_its_subagent_attachment_and_files() {
     let (cluster, session) = started(plan()).await;
-    let receipt = session
-        .transfer(reqwest::Method::POST, "session/uploadFileBinary", &[("name", "a.bin")], b"attached".to_vec())
-        .await;
-    let receipt: Value = serde_json::from_slice(&receipt.unwrap()).unwrap();
-    let mut prompt = session.prompt_args(
-        "queue",
-        &script(json!([[call("subagent", json!({"description": "Help", "prompt": saying("Helped")}))]])),
-    );
-    prompt["content"].as_array_mut().unwrap().push(json!({"type": "file", "receiptId": receipt["value"]["receiptId"]}));
-    session.call("session/prompt", prompt).await;
+    let blob = session.prompt_with_file(&delegating(), b"attached").await;
     session.follow().await.turn_end(1).await;
 
     let [home, work] = ["home", "work"].map(|name| cluster.dir.path().join(name).display().to_string());
@@ -222,10 +213,7 @@ async fn a_session_goes_into_a_dsh_home_and_comes_back_with_its_subagent_attachm
     let (worked, link, errors) = run(client(&session.user, &["import", "--files", &format!("{home}/")]), b"").await;
     assert!(!worked && errors.contains("has format 3") && errors.contains("not imported: 1 of 2"), "{errors}");
     let back = session.user.session(link.trim_end().rsplit('/').next().unwrap());
-    assert_eq!(
-        back.download("session.blob", &[("id", receipt["value"]["file"]["attachmentId"].as_str().unwrap())]).await,
-        b"attached"
-    );
+    assert_eq!(back.download("session.blob", &[("id", &blob)]).await, b"attached");
     assert_eq!(back.state().await.latest["subagentCatalog"]["value"][0]["label"], "Help");
     assert_eq!(back.bash("ls -F; git log --format=%s; echo d >>link").await, "kept.log\nlink@\nrun*\nFirst\n");
     ok(client(&session.user, &["pull", &back.id, "--into", &work])).await;

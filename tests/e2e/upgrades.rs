@@ -111,12 +111,8 @@ async fn make_fixture() {
             call("subagent", json!({"description": "Help", "prompt": saying("数据库 \0 🙂")})),
         ])
         .await;
-    let receipt =
-        session.transfer(reqwest::Method::POST, "session/uploadFileBinary", &[("name", "a.bin")], vec![0, 255]).await;
-    let (mut prompt, mut tab) = (session.prompt_args("queue", &saying("Seen.")), session.follow().await);
-    let receipt: Value = serde_json::from_slice(&receipt.unwrap()).unwrap();
-    prompt["content"].as_array_mut().unwrap().push(json!({"type": "file", "receiptId": receipt["value"]["receiptId"]}));
-    session.call("session/prompt", prompt).await;
+    let mut tab = session.follow().await;
+    session.prompt_with_file(&saying("Seen."), &[0, 255]).await;
     tab.turn_end(3).await;
     session.call("session/fork", json!({})).await;
     ann.call("commands/execute", json!({"agentId": session.id, "line": "/compact"})).await;

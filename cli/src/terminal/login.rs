@@ -168,6 +168,9 @@ pub async fn logout() -> Result<()> {
         Err(error) if error.code() != Some(ErrorCode::Unauthenticated) => {
             Err(error).context("the token is forgotten here, but still good; revoke it in the page")
         }
-        _ => Ok(()),
+        _ => {
+            eprintln!("Signed out. The token is revoked.");
+            Ok(())
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use remuda_proto::{
     BlobId,
-    events::{Body, Event},
+    events::{Body, Event, ToolResult},
     message::{Attachment, Block},
 };
 
@@ -40,9 +40,7 @@ pub fn blobs(event: &Event) -> Vec<(BlobId, String)> {
     let (queued, output) = match &event.body {
         Body::InboxSpliced(splice) => (&splice.inserted[..], None),
         Body::JobSettled(settled) => (&[][..], settled.output.clone()),
-        Body::ToolResult(result) => {
-            (&[][..], result.meta.as_ref().and_then(|meta| Some(BlobId(meta["whole"].as_str()?.to_owned()))))
-        }
+        Body::ToolResult(result) => (&[][..], result.meta.as_ref().and_then(ToolResult::whole)),
         _ => (&[][..], None),
     };
     let blocks = event.body.message().into_iter().chain(queued).flat_map(|message| &message.content);

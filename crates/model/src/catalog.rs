@@ -21,11 +21,6 @@ impl Catalog {
         self.all().find(|model| model.reference() == *wanted)
     }
 
-    /// A choice that the operator has since removed gives way to the default.
-    pub fn resolve(&self, chosen: Option<&ModelRef>) -> &Model {
-        chosen.and_then(|chosen| self.find(chosen)).unwrap_or(&self.default)
-    }
-
     pub fn describe(&self) -> ModelCatalog {
         let mut groups: Vec<ModelGroup> = Vec::new();
         for model in self.all() {

@@ -43,6 +43,8 @@ pub const TOOLS: &[Definition] = &[
     define::<web::search::WebSearch>(),
 ];
 
+pub const SUBAGENT: &str = session::subagent::Subagent::NAME;
+
 /// What a tool may do, which decides whether it needs an approval and what it may run beside.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Access {

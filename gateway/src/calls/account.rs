@@ -15,6 +15,7 @@ pub async fn me(Principal { gateway, identity }: Principal, _: String, _: WhoAmI
         tenants: gateway.store.tenants_of(&identity).await?.into_iter().map(|(_, name)| name).collect(),
         operator: identity.operator,
         demo: gateway.demo,
+        expires_in: identity.expires_at.map(|end| end - remuda_proto::now()),
     })
 }
 

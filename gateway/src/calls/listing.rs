@@ -62,21 +62,22 @@ pub async fn search(
 async fn mark(
     principal: Principal,
     session: &SessionRef,
-    call: [&str; 2],
+    key: CallKey,
     pinned: Option<bool>,
     archived: Option<bool>,
 ) -> Result<Accepted, Error> {
     let target = principal.reach(session, SessionRole::Owner).await?.target();
-    let key = CallKey::new(principal.identity.member.user, call[0], call[1]);
     principal.gateway.store.mark(target.session, key, pinned, archived).await?;
     principal.gateway.announce(target.root).await;
     Ok(ACCEPTED)
 }
 
 pub async fn pin(principal: Principal, rpc_id: String, args: Pin) -> Result<Accepted, Error> {
-    mark(principal, &args.session_id, [Pin::NAME, &rpc_id], Some(args.pinned), None).await
+    let key = CallKey::new(principal.identity.member.user, Pin::NAME, &rpc_id);
+    mark(principal, &args.session_id, key, Some(args.pinned), None).await
 }
 
 pub async fn archive(principal: Principal, rpc_id: String, args: Archive) -> Result<Accepted, Error> {
-    mark(principal, &args.session_id, [Archive::NAME, &rpc_id], None, Some(args.archived)).await
+    let key = CallKey::new(principal.identity.member.user, Archive::NAME, &rpc_id);
+    mark(principal, &args.session_id, key, None, Some(args.archived)).await
 }

@@ -12,6 +12,12 @@ use serde_json::{Value, json};
 use super::{send, tap::Tap};
 use crate::{admission::Principal, calls::listing, mux::Sink};
 
+struct Shown {
+    group: Value,
+    pinned: Value,
+    archived: Value,
+}
+
 /// The list's first page, which is all that dsh's page asks for.
 pub async fn rows(principal: &Principal, archived: bool) -> Result<Vec<Row>, Error> {
     Ok(listing::list(principal.clone(), String::new(), List { cursor: None, archived: Some(archived) }).await?.items)
@@ -21,7 +27,7 @@ pub async fn feed(principal: Principal, sink: Sink, _: Value) -> Result<(), Erro
     let index = Tap::index(&principal);
     let all = [rows(&principal, false).await?, rows(&principal, true).await?].concat();
     let mut all: HashMap<_, _> = all.into_iter().map(|row| (row.session_id, row)).collect();
-    let mut sent: Option<[Value; 3]> = None;
+    let mut sent: Option<Shown> = None;
     loop {
         let mut roots: Vec<_> = all.values().filter(|row| row.origin.is_none()).collect();
         roots.sort_by_key(|row| std::cmp::Reverse(row.session_id));
@@ -30,18 +36,19 @@ pub async fn feed(principal: Principal, sink: Sink, _: Value) -> Result<(), Erro
         };
         let (title, epoch) = (&principal.identity.tenant_name, "1970-01-01T00:00:00.000Z");
         let group = json!({"workspaceId": "remuda", "path": "/workspace", "title": title, "sessionIds": ids(|_| true), "createdAt": epoch, "updatedAt": epoch});
-        let now = [group, ids(|row| row.pinned), ids(|row| row.archived)];
+        let now = Shown { group, pinned: ids(|row| row.pinned), archived: ids(|row| row.archived) };
         match &sent {
             None => send(
                 &sink,
-                json!({"type": "baseline", "value": {"items": [now[0]], "pinnedSessionIds": now[1], "archivedSessionIds": now[2]}}),
+                json!({"type": "baseline", "value": {"items": [now.group], "pinnedSessionIds": now.pinned, "archivedSessionIds": now.archived}}),
             ),
             Some(sent) => {
-                let frames =
-                    [("upsert", "workspace"), ("pinned", "pinnedSessionIds"), ("archived", "archivedSessionIds")];
-                for ((kind, key), (value, _)) in
-                    frames.into_iter().zip(now.iter().zip(sent)).filter(|(_, (now, sent))| now != sent)
-                {
+                let frames = [
+                    ("upsert", "workspace", &now.group, &sent.group),
+                    ("pinned", "pinnedSessionIds", &now.pinned, &sent.pinned),
+                    ("archived", "archivedSessionIds", &now.archived, &sent.archived),
+                ];
+                for (kind, key, value, _) in frames.into_iter().filter(|(_, _, now, sent)| now != sent) {
                     send(&sink, json!({"type": kind, key: value}));
                 }
             }

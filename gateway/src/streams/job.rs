@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use remuda_proto::{
     Error, ErrorCode,
     calls::internal::{JobOutput, ReadJob},
-    frames::{FollowJob, JobItem, OutputChunk},
+    frames::{FollowJob, JobItem, OpenedJob, OutputChunk, OutputExtent},
     json,
 };
 use tokio::sync::Notify;
@@ -23,10 +23,8 @@ const BACKLOG_BYTES: usize = 512 << 10;
 pub async fn open(principal: Principal, sink: Sink, args: FollowJob) -> Result<(), Error> {
     let from = args.from.unwrap_or(0);
     let first = read(&principal, &sink, &args, from, false).await?;
-    let mut opened = serde_json::json!(JobItem::Opened { job: first.job.clone(), from });
-    // dsh's page reads this to learn whether the start of the output was dropped.
-    opened["job"]["output"] = serde_json::json!({"total": first.next, "earliest": 0});
-    sink.send([&json::encode(&opened)]);
+    let job = OpenedJob { row: first.job.clone(), output: OutputExtent { earliest: 0, total: first.next } };
+    sink.send([&json::encode(&JobItem::Opened { job, from })]);
     let closed = Arc::<Notify>::default();
     sink.on_close(&closed);
     tokio::spawn(async move {

@@ -2,7 +2,7 @@
 
 use remuda_proto::{
     Error,
-    calls::{internal::CheckModelUrl, *},
+    calls::{internal::CheckProvider, *},
     limits, names,
 };
 use remuda_store::providers::Key;
@@ -61,7 +61,7 @@ pub async fn set_provider(principal: Principal, rpc_id: String, args: SetProvide
             )));
         }
     };
-    principal.call_any(None, &CheckModelUrl { url: provider.url.clone() }).await?;
+    principal.call_any(None, &CheckProvider { provider: provider.clone() }).await?;
     let detail = format!("{}{}", provider.url, if matches!(key, Key::New(_)) { ", with a new key" } else { "" });
     let deed = admin.actor.did(AuditAction::ProviderChanged, &provider.name, detail);
     Ok(admin.store.set_provider(&admin.vault, &provider, key, &deed).await.map(|()| ACCEPTED)?)

@@ -21,7 +21,7 @@ pub struct Models {
 }
 
 pub struct Catalogs {
-    operator: Arc<Catalog>,
+    pub operator: Arc<Catalog>,
     tenants: Mutex<HashMap<TenantId, Models>>,
 }
 

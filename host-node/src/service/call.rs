@@ -8,6 +8,7 @@ use remuda_proto::{
     CallKey, Error, ErrorCode, Member, Target, TenantId, UserId,
     calls::{internal::*, *},
     catalog::Endpoint,
+    events::ModelRef,
     grpc::{self, call_response},
     hosts::Destination,
     json,
@@ -96,7 +97,7 @@ impl Dispatch {
             }
             Page::NAME => Ok(history::page(&self.node.store, self.target.session, &self.args()?).await?),
             GetModelCatalog::NAME => Ok(json::encode(&self.models().await?.catalog.describe())),
-            CheckModelUrl::NAME => self.with(|args| self.check_model_url(args)).await,
+            CheckProvider::NAME => self.with(|args| self.check_provider(args)).await,
             ListCommands::NAME => Ok(json::encode(&COMMANDS.map(command_info))),
             ListFiles::NAME => self.with(|args| self.list_files(args)).await,
             FindFiles::NAME => self.with(|args| self.find_files(args)).await,
@@ -154,9 +155,17 @@ impl Dispatch {
         Ok(self.node.models(self.member.tenant, version).await?)
     }
 
-    /// Each connection is checked too, since a name's address can change.
-    async fn check_model_url(&self, CheckModelUrl { url }: CheckModelUrl) -> Result<Accepted, Error> {
-        let destination = url
+    /// Each connection's address is checked too, since a name's can change.
+    async fn check_provider(&self, CheckProvider { provider }: CheckProvider) -> Result<Accepted, Error> {
+        // It would get the conversations of the sessions that use the operator's model.
+        let takes_over = |model: ProviderModel| {
+            self.node.catalogs.operator.find(&ModelRef { provider: provider.name.clone(), model: model.id }).is_some()
+        };
+        if provider.models.into_iter().any(takes_over) {
+            return Err(Error::invalid("name: the operator has this provider and model; choose another name"));
+        }
+        let destination = provider
+            .url
             .parse()
             .ok()
             .as_ref()

@@ -121,7 +121,7 @@ impl Session {
     pub(super) async fn commit(&mut self) -> Result<(), Stop> {
         let Staged { records, calls, terms, files, spent, deeds, afterwards, bytes, checkpoint, span } =
             std::mem::take(&mut self.staged);
-        if !records.is_empty() || !calls.is_empty() || checkpoint {
+        if !records.is_empty() || !calls.is_empty() || !spent.is_empty() || checkpoint {
             let before = self.committed.cursor;
             let summary = Some(summary(&self.state));
             let append = Append {

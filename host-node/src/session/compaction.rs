@@ -12,7 +12,7 @@ use remuda_proto::{
 
 use tracing::Instrument;
 
-use super::{Session, briefing::injected, context::Held, model_call::ask_once};
+use super::{Session, briefing::injected, context::Held, request::ask_once};
 
 const INSTRUCTION: &str = "Your context is about to be replaced by a summary, which you write now, calling no tool. Include \
     what people asked for, in their words where those matter; decisions and constraints; what you found; the files that you \
@@ -43,7 +43,8 @@ async fn summarise(
     model: &Model,
     tools: &[&ToolSpec],
     messages: &[Arc<Message>],
-) -> Result<(String, Option<Usage>), Failure> {
+    used: &mut Vec<Usage>,
+) -> Result<String, Failure> {
     let (mut budget, mut tries) = (None, 0);
     loop {
         let transcript = budget.map(|bytes| abridged(&messages[1..], bytes)).unwrap_or_default();
@@ -54,8 +55,8 @@ async fn summarise(
             prefix.iter().map(AsRef::as_ref).chain([&request]).collect(),
             if budget.is_none() { tools } else { &[] },
         );
-        let fault = match asked.await {
-            Ok((summary, usage)) if !summary.trim().is_empty() => return Ok((summary, usage)),
+        let fault = match asked.await.inspect(|(_, usage)| used.push(*usage)) {
+            Ok((summary, _)) if !summary.trim().is_empty() => return Ok(summary),
             // It may have called a tool instead, which it cannot do when it is given none.
             Ok(_) if budget.is_none() => Fault::new(Failure::CONTEXT_OVERFLOW, "", false),
             Ok(_) => Fault::new("EMPTY_RESPONSE", "the model wrote no summary", false),
@@ -112,10 +113,14 @@ impl Session {
         let turn = self.trace.turn();
         self.compacting = Some(self.send_on(async move |errand| {
             let messages: Vec<_> = held.iter().map(|(_, message)| message.clone()).collect();
-            let written = summarise(&model, &tools, &messages).instrument(turn).await;
-            let report = move |session: &mut Session| match written {
-                Ok((summary, usage)) => session.finish_compaction(&held[1..], &summary, model.reference(), usage),
-                Err(failure) => session.fail_compaction(failure),
+            let mut used = Vec::new();
+            let written = summarise(&model, &tools, &messages, &mut used).instrument(turn).await;
+            let report = move |session: &mut Session| {
+                used.iter().for_each(|usage| session.spend(model.reference(), *usage));
+                match written {
+                    Ok(summary) => session.finish_compaction(&held[1..], &summary, model.reference(), used.pop()),
+                    Err(failure) => session.fail_compaction(failure),
+                }
             };
             errand.act(report).await;
             drop(busy);
@@ -141,9 +146,6 @@ impl Session {
         message.source.compaction_id = Some(compaction_id.clone());
 
         let shadowed_token_count = covered.iter().map(|(_, message)| estimate(message)).sum();
-        let estimated =
-            Usage { input_tokens: shadowed_token_count, output_tokens: estimate(&message), ..Usage::default() };
-        self.spend(model.clone(), usage.unwrap_or(estimated));
         let standing: Vec<Seq> = self.state.briefing.0.values().map(|(_, seq)| *seq).collect();
         let started = self.stage(Body::CompactionStart(marker.clone()));
         let summarised = self.stage(Body::CompactionSummary(CompactionSummary {

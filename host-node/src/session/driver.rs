@@ -52,6 +52,8 @@ impl Session {
                 }
                 Next::StartStep if step.step == 0 => self.start_first_step(),
                 Next::StartStep => self.start_step(Vec::new()),
+                // The default is settled only just before the call, when the catalog is known to be the newest.
+                Next::CallModel { .. } if self.own_model().is_none() => {}
                 Next::CallModel { .. } => self.note_model(),
                 Next::RunTools => self.drive_tools(),
                 Next::EndStep => drop(self.stage(Body::StepEnd(step))),

@@ -17,6 +17,7 @@ mod files;
 mod handle;
 mod load;
 mod model_call;
+mod request;
 mod title;
 mod tools;
 mod trace;

@@ -1,34 +1,32 @@
 //! A step's model call: starting it, and logging how it ended.
 
-use std::{collections::HashMap, time::Duration};
+use std::time::Duration;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use remuda_log::{
-    compaction::estimate,
     next::{Next, next},
     projections::turn::{Step, Turn},
     reply::Reply,
 };
-use remuda_model::{Completion, Fault, Model, Request, ToolSpec};
+use remuda_model::{Completion, Fault, Model, Request};
 use remuda_proto::{
-    BlobId, Millis,
+    Millis,
     events::*,
     frames::AttemptStart,
-    limits,
     message::{Block, Failure, Message, Role, Source, Usage},
-    stream::{Delta, FinishReason},
+    stream::FinishReason,
 };
-use remuda_workspace::blobs::Blobs;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
-use super::{Session, Stop, context::Held};
+use super::{
+    Session, Stop,
+    context::Held,
+    request::{estimated, images},
+};
 use crate::node::Busy;
 
 /// In one step: one under pressure, and one of everything if that was not enough.
 const MAX_COMPACTIONS: u32 = 2;
-/// In base64 they stay within the 32 MB that Anthropic allows a request.
-const IMAGE_BYTES: usize = 18 << 20;
 const MAX_RETRIES: u32 = 6;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 /// A provider that asks for a longer wait fails the turn, so that people are told.
@@ -57,43 +55,16 @@ pub async fn finished(call: &mut Option<ModelCall>) -> Option<Result<Completion,
     }
 }
 
-/// A call that no tab watches. Returns its text.
-pub async fn ask_once(
-    model: &Model,
-    messages: Vec<&Message>,
-    tools: &[&ToolSpec],
-) -> Result<(String, Option<Usage>), Fault> {
-    let mut said = String::new();
-    let mut hear = |delta: Delta| said.push_str(if let Delta::Text { text, .. } = delta { text } else { "" });
-    let completion = model.complete(Request { messages, tools, images: HashMap::new() }, &mut hear).await?;
-    Ok((said, completion.usage))
-}
-
-/// The newest images, as far as they fit in a request.
-async fn images(blobs: &Blobs, messages: &[&Message]) -> Result<HashMap<BlobId, String>, Fault> {
-    let blocks = messages.iter().rev().flat_map(|message| &message.content);
-    let attached =
-        blocks.filter_map(
-            |block| if let Block::Image { attachment } = block { Some(&attachment.attachment_id) } else { None },
-        );
-    let (mut images, mut room) = (HashMap::new(), IMAGE_BYTES);
-    for id in attached.take(limits::PROMPT_IMAGES).collect::<Vec<_>>() {
-        match blobs.read(id).await {
-            Ok(bytes) if bytes.len() > room => break,
-            Ok(bytes) => {
-                room -= bytes.len();
-                images.insert(id.clone(), BASE64_STANDARD.encode(bytes));
-            }
-            Err(error) if error.is_missing() => {}
-            Err(_) => return Err(Fault::new("STORAGE", "an attached image cannot be fetched just now", true)),
-        }
-    }
-    Ok(images)
-}
-
 impl Session {
+    /// A session stays with the model that it began with. A new default would lose the provider's cache, and would
+    /// let an admin have private conversations sent to a server of their own.
+    pub(super) fn own_model(&self) -> Option<&Model> {
+        let selection = &self.state.model.0;
+        [&selection.next, &selection.last_used].into_iter().flatten().find_map(|model| self.models.catalog.find(model))
+    }
+
     pub(super) fn model(&self) -> &Model {
-        self.models.catalog.resolve(self.state.model.0.next.as_ref())
+        self.own_model().unwrap_or(&self.models.catalog.default)
     }
 
     /// Logs which model the coming call goes to, if that has changed.
@@ -161,12 +132,10 @@ impl Session {
         self.model_call = Some(ModelCall::Streaming { task, _busy: self.lease.family.busy() });
     }
 
-    /// A reply that was cut short, or whose provider counts nothing, is charged by an estimate.
-    fn log_reply(&mut self, said: AssistantMessage) {
-        let (input_tokens, output_tokens) = (self.state.pressure.tokens.projected_tokens, estimate(&said.message));
-        let usage = said.usage.unwrap_or(Usage { input_tokens, output_tokens, ..Usage::default() });
+    fn charge(&mut self, reply: &Reply, usage: Option<Usage>) {
+        let usage =
+            usage.unwrap_or_else(|| estimated(self.state.pressure.tokens.projected_tokens, reply.blocks().to_vec()));
         self.spend(self.state.model.0.last_used.clone().unwrap_or_else(|| self.model().reference()), usage);
-        self.stage(Body::AssistantMessage(said));
     }
 
     pub(super) fn settle_model_call(&mut self, outcome: Option<Result<Completion, Fault>>) {
@@ -179,11 +148,16 @@ impl Session {
                 };
                 let mut said = self.assistant_message(attempt_id, &reply, reply.blocks().to_vec());
                 (said.usage, said.message.source.replay) = (usage, replay);
-                self.log_reply(said);
+                self.charge(&reply, usage);
+                self.stage(Body::AssistantMessage(said));
             }
             Some(Err(fault)) => {
                 let reason = FinishReason::Error { failure: fault.failure.clone() };
                 if let Some((attempt_id, reply)) = self.feed.end_attempt(|reply| reply.finish(None, reason)) {
+                    // Providers charge nothing for a request that they refuse.
+                    if !reply.blocks().is_empty() {
+                        self.charge(&reply, None);
+                    }
                     self.stage_failed_attempt(attempt_id, &reply);
                 }
                 self.retry_or_give_up(fault);
@@ -195,6 +169,7 @@ impl Session {
     pub(super) fn interrupt_model_call(&mut self) {
         self.model_call = None;
         let Some((attempt_id, reply)) = self.feed.end_attempt(|_| {}) else { return };
+        self.charge(&reply, None);
         let is_prose =
             |block: &&Block| matches!(block, Block::Text { text } | Block::Reasoning { text } if !text.is_empty());
         let content: Vec<_> = reply.blocks().iter().filter(is_prose).cloned().collect();
@@ -202,7 +177,7 @@ impl Session {
             return self.stage_failed_attempt(attempt_id, &reply);
         }
         let said = self.assistant_message(attempt_id, &reply, content);
-        self.log_reply(AssistantMessage { interrupted: Some(true), ..said });
+        self.stage(Body::AssistantMessage(AssistantMessage { interrupted: Some(true), ..said }));
     }
 
     fn assistant_message(&self, attempt_id: String, reply: &Reply, content: Vec<Block>) -> AssistantMessage {

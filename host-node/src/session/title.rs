@@ -7,7 +7,7 @@ use remuda_proto::{
     message::{Block, Message, Role, Source},
 };
 
-use super::{Session, model_call::ask_once};
+use super::{Session, request::ask_once};
 
 const INSTRUCTION: &str = "Write a title for the request below: at most eight words, in its language, with no quotes \
     and nothing else. Do not answer the request.";
@@ -32,11 +32,11 @@ impl Session {
             let Ok((said, usage)) = ask_once(&model, vec![&request], &[]).await else { return };
             let line =
                 said.trim().lines().next().unwrap_or_default().trim_matches(['"', '“', '”', '*', '#', ' ', '.', '。']);
-            let Some(title) = title::from_text(line) else { return };
+            let title = title::from_text(line);
             let source = TitleSource::Provider { provider: model.reference().provider };
             let set = move |session: &mut Session| {
-                if !session.state.title.chosen {
-                    session.spend(model.reference(), usage.unwrap_or_default());
+                session.spend(model.reference(), usage);
+                if let Some(title) = title.filter(|_| !session.state.title.chosen) {
                     session.stage(Body::Title(Title { title, message_seqs: vec![seq], source }));
                 }
             };

@@ -21,6 +21,8 @@ pub struct Me {
     pub operator: bool,
     /// The replies come from the scripted model, because no real one is set.
     pub demo: bool,
+    /// The milliseconds for which the credential is good at least, unless it is revoked. Absent if it has no end.
+    pub expires_in: Option<crate::Millis>,
 }
 
 /// Moves a sign-in, with all its tabs, to the tenant with this name, or to the one that holds this session.

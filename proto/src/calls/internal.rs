@@ -52,10 +52,10 @@ pub struct PutAttachment {
 #[apply(wire!)]
 pub struct Import {}
 
-/// Whether a tenant's model may be at this URL.
+/// Whether a tenant may have this provider.
 #[apply(wire!)]
-pub struct CheckModelUrl {
-    pub url: String,
+pub struct CheckProvider {
+    pub provider: super::Provider,
 }
 
 /// Goes by the `Download` rpc.
@@ -89,7 +89,7 @@ internal! {
     Purge => Accepted,
     PutFile => Accepted,
     PutAttachment => Receipt,
-    CheckModelUrl => Accepted,
+    CheckProvider => Accepted,
     Import => ImportResult,
     Download => (),
 }

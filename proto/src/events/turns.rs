@@ -167,6 +167,15 @@ pub struct ToolResult {
     pub error: Option<ToolError>,
 }
 
+impl ToolResult {
+    /// The key in `meta` of the blob that holds a text that was cut.
+    pub const WHOLE: &str = "whole";
+
+    pub fn whole(meta: &Value) -> Option<crate::BlobId> {
+        Some(crate::BlobId(meta[Self::WHOLE].as_str()?.to_owned()))
+    }
+}
+
 #[apply(wire!)]
 pub struct ToolError {
     pub name: Option<String>,

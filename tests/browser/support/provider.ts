@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import { exportJWK, generateKeyPair, type JWK, type JWTPayload, SignJWT } from "jose";
 import Provider from "oidc-provider";
 
-export const CLIENT_ID = "remuda";
+const CLIENT_ID = "remuda";
 const CLIENT_SECRET = "a secret with spaces & signs";
 const HOUR = 3600;
 

@@ -6,7 +6,7 @@ import { inject } from "vitest";
 
 interface ModelRequest {
   tools?: unknown[];
-  messages: { role: string; content: string | { type: string; text?: string }[] }[];
+  messages: unknown[];
 }
 
 /** Stands between dsh and the scripted model, and keeps what dsh sent. */
@@ -27,14 +27,7 @@ export class ModelTap {
   private async relay(request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (request.url !== "/v1/messages") return void response.writeHead(404).end();
     const body = (await json(request)) as ModelRequest;
-    const isTurn = Boolean(body.tools?.length);
-    if (isTurn) this.requests.push(JSON.stringify(body.messages));
-    // The scripted model takes the newest text without a tag for the prompt, and dsh tags little of what it adds.
-    const tag = (text: string) => (!isTurn ? `<title-request>${text}` : text.startsWith("script:") ? text : `<context>${text}`);
-    for (const message of body.messages.filter(({ role }) => role === "user")) {
-      const blocks = typeof message.content === "string" ? [{ type: "text", text: message.content }] : message.content;
-      message.content = blocks.map((block) => (block.text ? { ...block, text: tag(block.text) } : block));
-    }
+    if (body.tools?.length) this.requests.push(JSON.stringify(body.messages));
     post(`${inject("server").modelUrl}/messages`, { method: "POST" }, (answer) => answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.headers)))
       .on("error", () => response.destroy())
       .end(JSON.stringify(body));

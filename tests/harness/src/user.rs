@@ -111,6 +111,18 @@ impl Session {
         self.prompt(&script(steps)).await;
     }
 
+    /// Uploads `a.bin`, and sends it with the prompt. Returns its blob's id.
+    pub async fn prompt_with_file(&self, text: &str, bytes: &[u8]) -> String {
+        let name = [("name", "a.bin")];
+        let receipt = self.transfer(reqwest::Method::POST, "session/uploadFileBinary", &name, bytes.to_vec()).await;
+        let receipt: Value = serde_json::from_slice(&receipt.unwrap()).unwrap();
+        let (mut prompt, file) =
+            (self.prompt_args("queue", text), json!({"type": "file", "receiptId": receipt["value"]["receiptId"]}));
+        prompt["content"].as_array_mut().unwrap().push(file);
+        self.call("session/prompt", prompt).await;
+        receipt["value"]["file"]["attachmentId"].as_str().unwrap().to_owned()
+    }
+
     /// Has the model make these calls in one reply, and returns each one's `tool/result` in the order of the calls.
     pub async fn tools(&self, calls: &[Value]) -> Vec<Value> {
         let mut tab = self.follow_with(json!({"afterSeq": self.last_seq().await})).await;

@@ -569,7 +569,7 @@ owner: string, kind: string, label: string, startedAt: number, toolCall?: JobOri
 /**
  * `opened`, then output, then `status` when the job has ended, and with it the stream.
  */
-export type JobItem = { "type": "opened", job: JobRow, from: number, } | { "type": "output", chunks: Array<OutputChunk>, next: number, } | { "type": "status", job: JobRow, };
+export type JobItem = { "type": "opened", job: OpenedJob, from: number, } | { "type": "output", chunks: Array<OutputChunk>, next: number, } | { "type": "status", job: JobRow, };
 
 export type JobOrigin = { callId: string, rootCallId: string, };
 
@@ -667,7 +667,11 @@ operator: boolean,
 /**
  * The replies come from the scripted model, because no real one is set.
  */
-demo: boolean, };
+demo: boolean, 
+/**
+ * The milliseconds for which the credential is good at least, unless it is revoked. Absent if it has no end.
+ */
+expiresIn?: number, };
 
 export type MemberInfo = { user: Author, role: TenantRole, standing: Standing, 
 /**
@@ -720,7 +724,7 @@ retry: number, maxRetries: number, delayMs: number, failure: Failure, };
  */
 export type ModelSelection = { lastUsed: ModelRef | null, 
 /**
- * Null stands for the catalog's default.
+ * Null stands for `lastUsed`, or for the catalog's default if that is null or gone.
  */
 next: ModelRef | null, };
 
@@ -757,6 +761,12 @@ export type Notice = { message: string, };
 
 export type NumberedLine = { number: number, text: string, };
 
+export type OpenedJob = { output: OutputExtent, id: string, kind: string, label: string, status: JobStatus, detail?: string, startedAt: number, finishedAt?: number, 
+/**
+ * The tool call that started it.
+ */
+callId?: string, background: boolean, };
+
 /**
  * An item of the projection `turnOutline`, which holds the newest turns.
  */
@@ -779,6 +789,19 @@ at: number, text: string,
  * Always `stdout`: a command's two outputs share one pipe, so that they keep their order.
  */
 channel: string, };
+
+/**
+ * Byte offsets.
+ */
+export type OutputExtent = { 
+/**
+ * Always 0: no output is dropped from the start.
+ */
+earliest: number, 
+/**
+ * Where the stream's first piece ends.
+ */
+total: number, };
 
 /**
  * One chunk, or a run of deltas to the same block. `dt` holds the gaps between neighbours, so it is one shorter.
@@ -1137,7 +1160,7 @@ export type SessionStats = { turns: number, steps: number, llmMs: number, toolMs
 ttftMs: number, ttftSteps: number, decodeMs: number, decodeTokens: number, };
 
 /**
- * The model of sessions that have chosen none.
+ * The model that sessions begin with, unless they choose one.
  */
 export type SetDefaultModel = { model?: ModelRef, };
 

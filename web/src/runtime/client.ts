@@ -42,6 +42,7 @@ export type Access =
 
 /** Under this key a tab tells the others who is signed in. */
 export const SIGNED_IN_KEY = "signed-in";
+const EXPIRY_KEY = "expiry";
 
 const seatOf = (me: Me) => `${me.user.id}/${encodeURIComponent(me.tenant)}`;
 
@@ -80,7 +81,10 @@ export class Client {
   /** Asks whose the cookie is, and says whether an answer came. Another tab may have signed out, signed in or switched the tenant. */
   async identify(): Promise<boolean> {
     try {
-      this.identified(await this.rpc.call("user/me", {}, 1));
+      const asked = Date.now();
+      const { expiresIn, ...me } = await this.rpc.call("user/me", {}, 1);
+      this.shelf.set(EXPIRY_KEY, String(asked + (expiresIn ?? Infinity)));
+      this.identified(me);
       return true;
     } catch (cause) {
       const error = CallError.from(cause);
@@ -147,7 +151,11 @@ export class Client {
   private signedOut({ details: { signIn } }: CallError): void {
     if (this.access.get().phase === "replaced") return;
     this.connection.reset();
-    this.unsent.clear();
+    // A sign-in that ends before its time was signed out or revoked. One that has run out keeps its text for the next.
+    if (Date.now() < Number(this.shelf.get(EXPIRY_KEY) ?? Infinity)) {
+      this.unsent.clear();
+      this.shelf.set(EXPIRY_KEY, "");
+    }
     this.shelf.set(SIGNED_IN_KEY, "");
     this.access.set({ phase: "signed-out", signIn: typeof signIn === "string" ? signIn : undefined });
   }

@@ -6,7 +6,7 @@ export interface Scheduler {
   frame(run: () => void): void;
 }
 
-export const browserScheduler: Scheduler = {
+const browserScheduler: Scheduler = {
   microtask: (run) => queueMicrotask(run),
   frame: (run) => void requestAnimationFrame(run),
 };

@@ -2,7 +2,7 @@ import type { Shelf } from "../runtime/shelf";
 import { Store } from "../runtime/store";
 import type { Language } from "./strings";
 
-export const THEMES = ["system", "light", "dark"] as const;
+const THEMES = ["system", "light", "dark"] as const;
 export const LOCALES: Record<Language, string> = { en: "en", zh: "zh-CN" };
 
 export const preferences = new Store<{ theme: (typeof THEMES)[number]; language: Language }>({ theme: "system", language: "en" });

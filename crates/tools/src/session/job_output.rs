@@ -1,4 +1,7 @@
-use remuda_proto::cards::{CallCard, ResultCard};
+use remuda_proto::{
+    cards::{CallCard, ResultCard},
+    events::ToolResult,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -29,10 +32,6 @@ impl Tool for JobOutput {
     }
 
     fn result_card(self, text: &str, meta: &Value) -> Option<ResultCard> {
-        Some(ResultCard::Terminal {
-            output: text.to_owned(),
-            exit_code: None,
-            whole: Deserialize::deserialize(&meta["whole"]).ok(),
-        })
+        Some(ResultCard::Terminal { output: text.to_owned(), exit_code: None, whole: ToolResult::whole(meta) })
     }
 }

@@ -2,6 +2,7 @@ use encoding_rs::{Encoding, UTF_8};
 use remuda_egress::Egress;
 use remuda_proto::{
     cards::{CallCard, ResultCard, WebResult},
+    events::ToolResult,
     hosts::Destination,
     json,
 };
@@ -42,7 +43,7 @@ impl Tool for WebFetch {
             url: meta["url"].as_str().map_or(self.url, str::to_owned),
             status: Deserialize::deserialize(&meta["status"]).unwrap_or(200),
             excerpt: json::prefix(text, 1000).to_owned(),
-            whole: Deserialize::deserialize(&meta["whole"]).ok(),
+            whole: ToolResult::whole(meta),
         }))
     }
 }

@@ -51,7 +51,7 @@ impl Session {
         let (Effect::Subagent { label, prompt }, Some(child)) = (effect, self.child(child)) else {
             return Some(super::unknown_outcome());
         };
-        let brief = Brief { label, prompt, model: self.state.model.0.next.clone() };
+        let brief = Brief { label, prompt, model: Some(self.model().reference()) };
         self.run(call, async move |errand, call| {
             errand.act(|_| ()).await;
             errand.query(|| errand.node.store.create_child(errand.target.session, child.session)).await?;

@@ -2,7 +2,7 @@ import type { Follow, FollowItem, Snapshot } from "../../generated/protocol";
 import { eventOf, type EventWindow } from "./event-window";
 import { LiveReply } from "./live-reply";
 
-export const MAX_PAGE_MESSAGES = 500;
+const MAX_PAGE_MESSAGES = 500;
 
 export function pageSize(minMessages: number): Pick<Follow, "maxMessages" | "turnWindow" | "views"> {
   return { views: true, maxMessages: MAX_PAGE_MESSAGES, turnWindow: { minMessages, minTurns: 2 } };

@@ -11,8 +11,8 @@ import { Follower, pageSize } from "./follower";
 import { ProjectionStore } from "./projection-store";
 import { Workspace } from "./workspace";
 
-export const PAGE_MESSAGES = 50;
-export const JUMP_MESSAGES = 200;
+const PAGE_MESSAGES = 50;
+const JUMP_MESSAGES = 200;
 
 /** `lost`: it was open here, and then it was deleted or its share was revoked. */
 export type SessionStatus = { phase: "loading" | "ready" | "not-found" | "lost" } | { phase: "failed"; error: CallError };

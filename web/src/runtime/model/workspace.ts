@@ -4,7 +4,7 @@ import type { Remote } from "../transport/remote";
 import { routeUrl } from "./routes";
 
 /** How much of a command's output the page holds. */
-export const OUTPUT_CHARS = 100_000;
+const OUTPUT_CHARS = 100_000;
 
 export interface JobOutput {
   text: string;

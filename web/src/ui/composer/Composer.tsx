@@ -39,7 +39,7 @@ export function Composer({ session }: { session: Session | undefined }) {
 
   return (
     <div className="composer" data-running={running}>
-      <DropZone attach={attach} />
+      <DropZone attach={attach} importsAround={!session} />
       <Enclosures to={to} />
       <MessageBox
         session={session}

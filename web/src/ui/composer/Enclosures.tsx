@@ -20,7 +20,7 @@ export function useAttach(to: Recipient): (files: File[]) => void {
 }
 
 /** Takes the files that are dropped anywhere on the page, unless they are being imported. */
-export function DropZone({ attach }: { attach: (files: File[]) => void }) {
+export function DropZone({ attach, importsAround }: { attach: (files: File[]) => void; importsAround: boolean }) {
   const t = useText();
   const [over, setOver] = useState(false);
   const handle = useEffectEvent((event: DragEvent) => {
@@ -35,7 +35,7 @@ export function DropZone({ attach }: { attach: (files: File[]) => void }) {
     for (const type of ["dragover", "dragleave", "drop"] as const) addEventListener(type, (event) => handle(event), { signal: listening.signal });
     return () => listening.abort();
   }, []);
-  return over && <p className="drop-zone">{t("dropHere")}</p>;
+  return over && <p className="drop-zone">{t(importsAround ? "dropHereOrAround" : "dropHere")}</p>;
 }
 
 export function Enclosures({ to }: { to: Recipient }) {

@@ -50,16 +50,23 @@ export function PermissionPicker({ value, pick }: { value: Permission; pick: (pe
   return <Picker icon={Shield} label={t("permission")} value={value} options={options} barred={barred} pick={(key) => pick(key as Permission)} />;
 }
 
-export function ModelPicker({ value, pick }: { value: ModelRef | null | undefined; pick: (model: ModelRef) => void }) {
+interface ModelPickerProps {
+  value: ModelRef | null | undefined;
+  /** With no choice, a session stays with this for as long as the catalog has it. */
+  lastUsed?: ModelRef | null;
+  pick: (model: ModelRef) => void;
+}
+
+export function ModelPicker({ value, lastUsed, pick }: ModelPickerProps) {
   const t = useText();
   const catalog = useLoad(useAccount().settings.models).value;
   if (!catalog) return null;
   const keyOf = ({ provider, model }: ModelRef) => JSON.stringify({ provider, model });
-  const chosen = value ?? catalog.default;
   const listed = catalog.groups.flatMap((group) =>
     group.models.map(({ id, name }) => [keyOf({ provider: group.id, model: id }), catalog.groups.length > 1 ? `${name} · ${group.name}` : name] as const),
   );
   const options = new Map(listed);
+  const chosen = value ?? (lastUsed && options.has(keyOf(lastUsed)) ? lastUsed : catalog.default);
   if (!options.has(keyOf(chosen))) options.set(keyOf(chosen), chosen.model);
   return <Picker icon={Cpu} label={t("model")} value={keyOf(chosen)} options={options} pick={(key) => pick(JSON.parse(key) as ModelRef)} />;
 }
@@ -73,7 +80,7 @@ export function SessionPickers() {
   return (
     <>
       {permission && <PermissionPicker value={permission} pick={(next) => void attempt(agent.setPermission(next))} />}
-      {selection && <ModelPicker value={selection.next} pick={(next) => void attempt(agent.selectModel(next))} />}
+      {selection && <ModelPicker value={selection.next} lastUsed={selection.lastUsed} pick={(next) => void attempt(agent.selectModel(next))} />}
       {percent ? (
         <button className="picker gauge" aria-label={t("contextPercent", { percent })} title={t("contextPercent", { percent })} onClick={() => openPanel("trajectory")}>
           <svg viewBox="0 0 16 16" aria-hidden>

@@ -5,7 +5,16 @@ import { explain } from "../failures";
 import { useAccount, useStore, useText } from "../hooks";
 
 export function ImportNotices() {
-  return useStore(useAccount().importer.imports).map((one, index) => <Notice key={index} {...one} />);
+  const imports = useStore(useAccount().importer.imports);
+  return (
+    imports.length > 0 && (
+      <div className="imports">
+        {imports.map((one, index) => (
+          <Notice key={index} {...one} />
+        ))}
+      </div>
+    )
+  );
 }
 
 function Notice({ file, sent, warnings, error }: Import) {

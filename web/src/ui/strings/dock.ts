@@ -18,6 +18,7 @@ export const DOCK = {
   attach: { en: "Attach files", zh: "添加文件" },
   attachments: { en: "Attachments", zh: "附件" },
   dropHere: { en: "Drop files to attach them", zh: "松开即可添加文件" },
+  dropHereOrAround: { en: "Drop files here to attach them, or a session's export outside this box to import it", zh: "拖到此处即可添加文件；将导出的会话拖到此框之外即可导入" },
   tooLarge: { en: "{name} is over the limit of 100 MB.", zh: "{name} 超过 100 MB 的上限。" },
   suggestions: { en: "Suggestions", zh: "建议" },
   commandCompact: { en: "Summarise the conversation so far, to free the model's context", zh: "总结目前的对话，以释放模型的上下文" },

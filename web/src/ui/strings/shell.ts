@@ -49,8 +49,8 @@ export const SHELL = {
   itemGone: { en: "That message has already left the queue.", zh: "这条消息已不在队列中。" },
   signedOut: { en: "You are signed out", zh: "你尚未登录" },
   signInHow: {
-    en: "Open an invitation link to come in. Ask an admin for one, or make one under Account on a device where you are signed in. `remuda up` and `remuda admin link` print one too. Each link works once.",
-    zh: "请打开邀请链接。可以向管理员索取，或在已登录设备的“账号”页面生成；`remuda up` 和 `remuda admin link` 也会打印一个。每个链接只能使用一次。",
+    en: "Open an invitation link to come in. If you are new, ask an admin for one. Otherwise make one under Account on a device where you are signed in. `remuda up` and `remuda admin link` print one too. Each link works once.",
+    zh: "请打开邀请链接。新成员可向管理员索取；其他人可在已登录设备的“账号”页面生成；`remuda up` 和 `remuda admin link` 也会打印一个。每个链接只能使用一次。",
   },
   notFound: { en: "Session not found", zh: "找不到会话" },
   notFoundWhy: { en: "It does not exist, or it has not been shared with you.", zh: "该会话不存在，或尚未与你共享。" },
