@@ -121,6 +121,7 @@ pub async fn run(options: Options, shutdown: CancellationToken) {
         () = http::serve(listener, tls, &gateway) => {}
         never = keys => match never {},
         never = gateway.warden.run(&gateway) => match never {},
+        never = gateway.warden.drain(&gateway) => match never {},
         never = gateway.subscriber.run(bus) => match never {},
         never = gateway.hosts.watch(&ready, &gateway.draining) => match never {},
         never = gateway.index.recheck(&gateway.store) => match never {},

@@ -1,6 +1,6 @@
 //! One socket's life: opening and cancelling streams, pings, and the end.
 
-use std::{future::poll_fn, pin::pin, sync::Arc, time::Duration};
+use std::{future::poll_fn, pin::pin, sync::Arc, task::Poll, time::Duration};
 
 use remuda_proto::{Error, ErrorCode, envelope::ClientFrame, json, limits};
 use serde_json::Value;
@@ -13,7 +13,12 @@ use tungstenite::{
     protocol::{CloseFrame, frame::coding::CloseCode},
 };
 
-use super::{Sink, outbox::Outbox, warden::Ward, wire::Wire};
+use super::{
+    Sink,
+    outbox::Outbox,
+    warden::{Dismissal, Ward},
+    wire::Wire,
+};
 use crate::{admission::Principal, calls};
 
 const PING: Duration = Duration::from_secs(2);
@@ -39,7 +44,8 @@ fn next_ping() -> Instant {
 }
 
 pub async fn run(principal: Principal, io: impl AsyncRead + AsyncWrite + Unpin) {
-    let ward = principal.gateway.warden.enter(principal.identity.clone());
+    let task = poll_fn(|context| Poll::Ready(context.waker().clone())).await;
+    let ward = principal.gateway.warden.enter(principal.identity.clone(), task);
     let socket = Socket { principal, outbox: Arc::default(), ward };
     let mut wire = Wire::new(io);
     let frame = socket.serve(&mut wire).await;
@@ -50,21 +56,11 @@ pub async fn run(principal: Principal, io: impl AsyncRead + AsyncWrite + Unpin) 
 
 impl Socket {
     async fn serve(&self, wire: &mut Wire<impl AsyncRead + AsyncWrite + Unpin>) -> Option<CloseFrame> {
-        let gateway = self.principal.gateway.clone();
-        let mut drained = pin!(async {
-            gateway.draining.child_token().cancelled().await;
-            Box::pin(tokio::time::sleep(gateway.spread.mul_f64(fastrand::f64()))).await;
-        });
         let (mut ping, mut missed) = (pin!(sleep_until(next_ping())), 0);
-        let mut revoked = pin!(self.ward.revoked.notified());
         loop {
             let read = tokio::select! {
                 biased;
-                () = &mut revoked => {
-                    let error = gateway.unauthenticated("the credential is no longer good");
-                    self.ward.streams.lock().iter().for_each(|sink| sink.fail(&error));
-                    return closing(CloseCode::Policy, &error.message);
-                }
+                why = poll_fn(|_| self.ward.dismissal.get().map_or(Poll::Pending, Poll::Ready)) => return self.leave(*why),
                 () = &mut ping => {
                     if missed == MISSED_PONGS {
                         return closing(CloseCode::Away, "the pings were not answered");
@@ -74,7 +70,6 @@ impl Socket {
                     ping.as_mut().reset(next_ping());
                     continue;
                 }
-                () = &mut drained => return closing(CloseCode::Restart, "this gateway is stopping; connect again"),
                 read = poll_fn(|context| wire.poll(context, &self.outbox)) => read,
             };
             missed = 0;
@@ -95,6 +90,17 @@ impl Socket {
                 }
                 Err(tungstenite::Error::Utf8(_)) => return closing(CloseCode::Invalid, "the frame is not UTF-8"),
                 Err(error) => return closing(CloseCode::Protocol, &error.to_string()),
+            }
+        }
+    }
+
+    fn leave(&self, why: Dismissal) -> Option<CloseFrame> {
+        match why {
+            Dismissal::Stopping => closing(CloseCode::Restart, "this gateway is stopping; connect again"),
+            Dismissal::Revoked => {
+                let error = self.principal.gateway.unauthenticated("the credential is no longer good");
+                self.ward.streams.lock().iter().for_each(|sink| sink.fail(&error));
+                closing(CloseCode::Policy, &error.message)
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Ends the sockets and streams of people who have lost their access.
+//! Ends the sockets and streams of people who have lost their access, and all sockets when the gateway stops.
 //!
 //! Each tenant has a version that rises with every loss. One small query asks for those, so Redis has no part in
 //! this, and only a tenant whose version has moved has its sockets checked.
@@ -6,26 +6,43 @@
 use std::{
     collections::{HashMap, HashSet},
     convert::Infallible,
-    sync::Arc,
-    time::Duration,
+    sync::{Arc, OnceLock},
+    task::Waker,
+    time::{Duration, Instant},
 };
 
 use parking_lot::Mutex;
 use remuda_proto::{Error, Millis, TenantId};
 use remuda_store::accounts::Identity;
-use tokio::sync::Notify;
 
 use super::Sink;
 use crate::{Gateway, calls::DEADLINE};
 
 const INTERVAL: Duration = Duration::from_millis(250);
+const DRAIN_STEP: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Copy)]
+pub enum Dismissal {
+    /// Its credential is no longer good.
+    Revoked,
+    Stopping,
+}
 
 /// One socket.
 pub struct Ward {
     pub identity: Arc<Identity>,
     pub streams: Mutex<Vec<Sink>>,
-    /// Its credential is no longer good.
-    pub revoked: Notify,
+    /// Not a future, since the socket looks at it for every write, and polling one takes a lock.
+    pub dismissal: OnceLock<Dismissal>,
+    task: Waker,
+}
+
+impl Ward {
+    fn dismiss(&self, why: Dismissal) {
+        if self.dismissal.set(why).is_ok() {
+            self.task.wake_by_ref();
+        }
+    }
 }
 
 struct Tenant {
@@ -39,13 +56,13 @@ struct Tenant {
 pub struct Warden(Mutex<HashMap<TenantId, Tenant>>);
 
 impl Warden {
-    pub fn enter(&self, identity: Arc<Identity>) -> Arc<Ward> {
+    pub fn enter(&self, identity: Arc<Identity>, task: Waker) -> Arc<Ward> {
         let mut tenants = self.0.lock();
         let empty = || Tenant { checked: i64::MAX, first_expiry: Millis::MAX, wards: HashMap::new() };
         let tenant = tenants.entry(identity.member.tenant).or_insert_with(empty);
         tenant.checked = tenant.checked.min(identity.access_version);
         tenant.first_expiry = tenant.first_expiry.min(identity.expires_at.unwrap_or(Millis::MAX));
-        let ward = Arc::new(Ward { identity, streams: Mutex::default(), revoked: Notify::new() });
+        let ward = Arc::new(Ward { identity, streams: Mutex::default(), dismissal: OnceLock::new(), task });
         tenant.wards.insert(Arc::as_ptr(&ward).addr(), ward.clone());
         ward
     }
@@ -57,6 +74,20 @@ impl Warden {
             if tenant.wards.is_empty() {
                 tenants.remove(&id);
             }
+        }
+    }
+
+    /// Once the gateway drains, dismisses its sockets evenly over the spread, so that they do not all come back at once.
+    pub async fn drain(&self, gateway: &Gateway) -> Infallible {
+        gateway.draining.cancelled().await;
+        let end = Instant::now() + gateway.spread;
+        loop {
+            let chance = DRAIN_STEP.div_duration_f64(end.saturating_duration_since(Instant::now()).max(DRAIN_STEP));
+            for tenant in self.0.lock().values() {
+                let chosen = tenant.wards.values().filter(|_| fastrand::f64() < chance);
+                chosen.for_each(|ward| ward.dismiss(Dismissal::Stopping));
+            }
+            tokio::time::sleep(DRAIN_STEP).await;
         }
     }
 
@@ -119,7 +150,7 @@ async fn check(gateway: &Gateway, tenant: TenantId, wards: &[Arc<Ward>]) -> remu
         }
         match expiry {
             Some(expiry) => first_expiry = first_expiry.min(expiry),
-            None => ward.revoked.notify_one(),
+            None => ward.dismiss(Dismissal::Revoked),
         }
     }
     Ok(first_expiry)
