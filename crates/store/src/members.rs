@@ -13,7 +13,7 @@ use crate::{
     accounts::{self, Person, person_columns},
     audit::{self, Actor, Deed, noted},
     signed,
-    usage::this_month,
+    usage::spent,
 };
 
 /// Somebody who is or was in a tenant.
@@ -99,13 +99,15 @@ impl Store {
             is_admin: bool,
             rule_admin: bool,
             monthly_tokens: Option<i64>,
-            used_tokens: Option<i64>,
+            used_tokens: i64,
             sessions: Option<i64>,
             #[sqlx(flatten)]
             person: Person,
         }
         let query = sqlx::query_as(concat!(
-            "SELECT m.joined, m.is_admin, m.rule_admin, m.monthly_tokens, spent.tokens AS used_tokens,
+            "SELECT m.joined, m.is_admin, m.rule_admin, m.monthly_tokens, ",
+            spent!("u.id"),
+            " AS used_tokens,
                  CASE WHEN m.joined IS NULL THEN (
                      SELECT count(*) FROM sessions
                      WHERE tenant_id = $1 AND holder_id = u.id AND depth = 0 AND version > 0 AND NOT deleted
@@ -114,10 +116,8 @@ impl Store {
             " FROM (
                  SELECT user_id, joined, is_admin, rule_admin, monthly_tokens FROM members WHERE tenant_id = $1
                  UNION ALL SELECT user_id, NULL, false, false, NULL FROM leavers WHERE tenant_id = $1
-             ) m JOIN users u ON u.id = m.user_id
-             LEFT JOIN monthly_usage spent ON spent.tenant_id = $1 AND spent.user_id = u.id AND spent.month = ",
-            this_month!(),
-            " WHERE ($2::uuid IS NULL OR u.id = $2) AND ($3::text IS NULL OR u.email = $3) ORDER BY lower(u.name), u.id"
+             ) m JOIN users u ON u.id = m.user_id JOIN tenants t ON t.id = $1
+             WHERE ($2::uuid IS NULL OR u.id = $2) AND ($3::text IS NULL OR u.email = $3) ORDER BY lower(u.name), u.id"
         ));
         let (id, email) = match who {
             Who::Everybody => (None, None),
@@ -134,7 +134,7 @@ impl Store {
                     .map_or(Standing::Left, |joined| if joined { Standing::Active } else { Standing::Invited }),
                 role_by_rule: row.rule_admin,
                 monthly_tokens: row.monthly_tokens.map(i64::unsigned_abs),
-                used_tokens: row.used_tokens.map_or(0, i64::unsigned_abs),
+                used_tokens: row.used_tokens.unsigned_abs(),
                 sessions: row.sessions.map(i64::unsigned_abs),
             },
         };
