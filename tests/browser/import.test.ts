@@ -5,12 +5,12 @@ import { signIn } from "./support/browser";
 import { script, use } from "./support/script";
 import { shows, type Tab } from "./support/tab";
 
-function drop({ page }: Tab, selector: string, name: string): Promise<void> {
-  return page.locator(selector).evaluate((target, name) => {
+function drop({ page }: Tab, selector: string, name: string, type = "drop"): Promise<void> {
+  return page.locator(selector).evaluate((target, { name, type }) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File(["no session"], name));
-    target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-  }, name);
+    target.dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true }));
+  }, { name, type });
 }
 
 test("an exported session is imported by somebody else, with its subagent, and its author is marked as imported", async () => {
@@ -45,6 +45,8 @@ test("an exported session is imported by somebody else, with its subagent, and i
 test("where a file is dropped decides whether it is attached or imported, and refusals and warnings are shown", async () => {
   const tab = await signIn();
   const { page } = tab;
+  await tab.box.waitFor();
+  await expect.poll(async () => (await drop(tab, ".placard", "any", "dragover"), page.locator(".drop-zone").allTextContents())).toEqual([expect.stringMatching(/attach.*import/)]);
   await drop(tab, ".composer", "attached.zip");
   await drop(tab, ".placard", "broken.jsonl");
   await shows(page.getByRole("alert"), [expect.stringMatching(/^broken.jsonl was not imported: (?!HTTP)./)]);
