@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::measure::{Samples, report};
 
 const TRIALS: usize = 30;
-const WARNINGS: &[&str] = &["gave this node up", "heartbeats fail", "Postgres", "Redis", "sqlx"];
+const WARNINGS: &[&str] = &["gave this node up", "heartbeats fail", "Postgres", "Redis"];
 
 /// Starts a reply that does not end, and returns once its text flows.
 async fn talk(session: &Session, tab: &mut Tab, per_second: u32) {
@@ -174,6 +174,5 @@ pub async fn saturation() {
     }
     let recovered = logs.iter().flatten().filter(|event| event["type"] == "turn/recovered").count();
     report("in ten minutes: nodes given up, turns taken over", format!("{given_up}, {recovered}"));
-    cluster.allow(&["sqlx"]);
     cluster.finish().await;
 }

@@ -21,7 +21,7 @@ fn logged_tokens(log: &[Value]) -> u64 {
 #[tokio::test]
 async fn usage_counts_each_reply_once_for_whoever_prompted_through_a_lost_answer_and_a_takeover() {
     let mut cluster = plan().nodes(0, 1).start().await;
-    cluster.allow(&["wait for Postgres", "heartbeats fail", "gave this node up", "sqlx"]);
+    cluster.allow(&["wait for Postgres", "heartbeats fail", "gave this node up"]);
     let (link, flag) = cluster.database_link().await;
     cluster.add_host(&[&flag]).await;
     let (admin, bob) =

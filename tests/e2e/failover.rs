@@ -102,7 +102,7 @@ async fn a_commit_whose_answer_is_lost_doubles_nothing() {
     let mut cluster = plan().nodes(0, 1).start().await;
     let (link, flag) = cluster.database_link().await;
     cluster.add_host(&[&flag]).await;
-    cluster.allow(&["wait for Postgres", "heartbeats fail", "sqlx"]);
+    cluster.allow(&["wait for Postgres", "heartbeats fail"]);
     let session = cluster.ann().await.create(json!({})).await;
     let mut tab = session.follow().await;
     session.play(json!([[{"say": "before "}, {"gate": "go"}, bash("echo ran >>count")]])).await;

@@ -13,7 +13,7 @@ async fn through_a_restart_of_postgres_text_flows_tools_live_and_nobody_takes_ov
     tab.until(|tab| tab.live == "before ").await;
     other.nth(1, "tool/started").await;
 
-    cluster.allow(&["Postgres", "heartbeats fail", "list of nodes", "sqlx"]);
+    cluster.allow(&["Postgres", "heartbeats fail", "list of nodes"]);
     cluster.crash_postgres().await;
     cluster.model.open("down");
     let rename =

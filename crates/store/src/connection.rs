@@ -2,18 +2,12 @@
 
 use std::{sync::Arc, time::Duration};
 
-use sqlx::{
-    ConnectOptions, Connection, PgConnection,
-    postgres::{PgConnectOptions, PgPoolOptions},
-};
+use sqlx::{ConnectOptions, PgConnection, postgres::PgConnectOptions};
 use uuid::Uuid;
 
 use crate::{accounts::CredentialRow, lookup::Lookup, ownership::PlaceRow, pool::Pool};
 
-const POOL_SIZE: u32 = 8;
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
-/// A connection that sat unused for longer is pinged first, so that a restart of Postgres fails no later call.
-const TRUSTED_IDLE: Duration = Duration::from_millis(500);
+pub(crate) const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -35,18 +29,22 @@ impl From<sqlx::Error> for Error {
     }
 }
 
+pub(crate) fn is_transient(error: &sqlx::Error) -> bool {
+    use sqlx::Error::{Database, Io, PoolTimedOut, Protocol, Tls};
+    match error {
+        // The classes: connection, read-only standby, rollback, resources, shutdown, I/O.
+        Database(error) => error
+            .code()
+            .is_some_and(|code| ["08", "25", "40", "53", "57", "58"].iter().any(|class| code.starts_with(class))),
+        error => matches!(error, Io(_) | Tls(_) | Protocol(_) | PoolTimedOut),
+    }
+}
+
 impl Error {
     /// Whether the same statement may work later.
     pub fn is_transient(&self) -> bool {
         match self {
-            // The classes: connection, read-only standby, rollback, resources, shutdown, I/O.
-            Self::Sql(sqlx::Error::Database(error)) => error
-                .code()
-                .is_some_and(|code| ["08", "25", "40", "53", "57", "58"].iter().any(|class| code.starts_with(class))),
-            Self::Sql(error) => {
-                use sqlx::Error::{Io, PoolTimedOut, Protocol, Tls};
-                matches!(error, Io(_) | Tls(_) | Protocol(_) | PoolTimedOut)
-            }
+            Self::Sql(error) => is_transient(error),
             Self::Timeout => true,
             Self::SchemaBehind { .. } | Self::SchemaAhead { .. } => false,
         }
@@ -80,23 +78,11 @@ impl Store {
         // PgBouncer refuses start-up parameters that it does not know.
         let options = options.extra_float_digits(None).application_name("remuda");
         Dedicated::new(options.clone()).get().await?;
-        let pool = PgPoolOptions::new()
-            .max_connections(POOL_SIZE)
-            .acquire_timeout(CONNECT_TIMEOUT)
-            .acquire_slow_threshold(CONNECT_TIMEOUT)
-            .test_before_acquire(false)
-            .before_acquire(|connection, meta| {
-                Box::pin(async move {
-                    let ping = async { tokio::time::timeout(CONNECT_TIMEOUT / 2, connection.ping()).await };
-                    Ok(meta.idle_for < TRUSTED_IDLE || matches!(ping.await, Ok(Ok(()))))
-                })
-            })
-            .connect_lazy_with(options);
-        Ok(Self { pool: Pool(pool), credentials: Arc::default(), places: Arc::default() })
+        Ok(Self { pool: Pool::new(options), credentials: Arc::default(), places: Arc::default() })
     }
 
     pub(crate) fn dedicated(&self) -> Dedicated {
-        Dedicated::new(self.pool.0.connect_options().as_ref().clone())
+        Dedicated::new(self.pool.options.as_ref().clone())
     }
 }
 

@@ -25,7 +25,8 @@ impl Store {
         if create().execute(&self.pool).await.is_err() {
             create().execute(&self.pool).await?;
         }
-        let mut transaction = self.pool.0.begin().await?;
+        let mut connection = self.dedicated().get().await?;
+        let mut transaction = sqlx::Connection::begin(&mut connection).await?;
         sqlx::raw_sql("LOCK TABLE migrations IN EXCLUSIVE MODE").execute(&mut *transaction).await?;
         let found = version(&mut *transaction).await?;
         for (version, migration) in (1..).zip(MIGRATIONS).skip(found as usize) {
