@@ -3,7 +3,7 @@
 use std::{
     convert::Infallible,
     fs::File,
-    net::{Ipv4Addr, TcpListener},
+    net::{Ipv4Addr, TcpListener, TcpStream},
     path::{Path, PathBuf},
     process::{ExitStatus, Stdio},
     time::Duration,
@@ -26,8 +26,13 @@ pub struct Server {
     log: PathBuf,
 }
 
+/// A port that the kernel gives to nobody else for a minute, though a server that asks for it by number gets it.
 pub fn free_port() -> Result<u16> {
-    Ok(TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port())
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+    let (address, _client) = (listener.local_addr()?, TcpStream::connect(listener.local_addr()?)?);
+    // The side that closes first stays in TIME_WAIT.
+    drop(listener.accept()?);
+    Ok(address.port())
 }
 
 impl Server {

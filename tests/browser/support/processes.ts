@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmod, mkdtemp, rm } from "node:fs/promises";
-import { type AddressInfo, createServer } from "node:net";
+import { type AddressInfo, connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
@@ -16,9 +16,11 @@ const START_MS = 120_000;
 const POLL_MS = 50;
 
 export async function freeAddress(): Promise<string> {
-  const server = createServer().listen(0, "127.0.0.1");
+  const server = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
+  // The closed connection keeps the kernel from giving the port to anybody else for a minute.
+  await once(connect(port, "127.0.0.1").resume(), "close");
   await once(server.close(), "close");
   return `127.0.0.1:${port}`;
 }
