@@ -1,10 +1,68 @@
 use std::time::Duration;
 
-use remuda_harness::SECRET;
-use remuda_proto::{CallKey, NodeId, Seq, SessionId, Target, events::Landmark, grpc};
-use remuda_store::writer::{Append, Writer};
+use remuda_harness::{Flow, SECRET, eventually};
+use remuda_proto::{
+    CallKey, Epoch, NodeId, Seq, SessionId, Target,
+    events::{Landmark, ModelRef},
+    grpc,
+    message::Usage,
+};
+use remuda_store::{
+    Store,
+    usage::Spent,
+    writer::{Append, Writer},
+};
 
 use super::*;
+
+fn empty_append(session: SessionId, epoch: Epoch, first: i64) -> Append {
+    Append {
+        target: Target { session, root: session },
+        epoch,
+        first: Seq(first),
+        events: vec![],
+        calls: vec![],
+        spent: vec![],
+        deeds: vec![],
+        needs_work: false,
+        summary: None,
+        checkpoint: None,
+        files: None,
+        terms: vec![],
+    }
+}
+
+#[tokio::test]
+async fn usage_with_no_event_counts_once_whether_its_commit_or_the_answer_is_lost() {
+    let cluster = plan().nodes(0, 0).start().await;
+    let (store, node) = (&cluster.store, NodeId::fresh());
+    let member = store.enrol("acme", "ann@acme.example", None).await.unwrap();
+    let session = store.create_session(member, CallKey::fresh(), None).await.unwrap();
+    store.pulse().register(node, "127.0.0.1:1").await.unwrap();
+    let epoch = store.claim(session, node).await.unwrap().unwrap();
+    let (link, flag) = cluster.database_link().await;
+    let writer = Writer::spawn(&Store::connect(flag.split_once('=').unwrap().1).await.unwrap());
+    let spend = async || {
+        let model = ModelRef { provider: "default".into(), model: "scripted".into() };
+        let spent = vec![Spent { by: member, model, usage: Usage::default() }];
+        writer.append(Append { spent, ..empty_append(session, epoch, 0) }).await.unwrap();
+    };
+    let count =
+        async || -> i64 { sqlx::query_scalar("SELECT calls::int8 FROM usage").fetch_one(&cluster.sql).await.unwrap() };
+
+    spend().await;
+    link.set(Flow::Open, Flow::Held);
+    tokio::join!(spend(), async {
+        eventually("the commit", async || (count().await == 2).then_some(())).await;
+        link.reset();
+        link.heal();
+    });
+    assert_eq!(count().await, 2);
+    link.reset();
+    spend().await;
+    assert_eq!(count().await, 3);
+    cluster.finish().await;
+}
 
 #[tokio::test]
 async fn a_stale_epochs_append_is_refused_and_fails_no_other() {
@@ -20,22 +78,8 @@ async fn a_stale_epochs_append_is_refused_and_fails_no_other() {
     let writer = Writer::spawn(store);
     let append = async |session: SessionId, epoch, seq| {
         let event = json!({"type": "x-test", "seq": seq, "time": 0, "data": {}, "ignorable": true});
-        let (target, events) = (Target { session, root: session }, vec![(Landmark::Other, event.to_string().into())]);
-        let append = Append {
-            target,
-            epoch,
-            first: Seq(seq),
-            events,
-            calls: vec![],
-            spent: Vec::new(),
-            deeds: Vec::new(),
-            needs_work: false,
-            summary: None,
-            checkpoint: None,
-            files: None,
-            terms: vec![],
-        };
-        writer.append(append).await.is_ok()
+        let events = vec![(Landmark::Other, event.to_string().into())];
+        writer.append(Append { events, ..empty_append(session, epoch, seq) }).await.is_ok()
     };
 
     let stale = store.claim(taken, old).await.unwrap().unwrap();

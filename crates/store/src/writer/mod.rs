@@ -95,7 +95,11 @@ impl Writer {
     }
 
     /// Answers once the outcome is known, which through an outage of Postgres is when that ends.
-    pub async fn append(&self, append: Append) -> Outcome {
+    pub async fn append(&self, mut append: Append) -> Outcome {
+        // Usage counts only beside a new event or call, which a second try does not bring.
+        if !append.spent.is_empty() && append.events.is_empty() && append.calls.is_empty() {
+            append.calls.push((CallKey::fresh(), Bytes::new()));
+        }
         let (done, outcome) = oneshot::channel();
         self.0.send(Waiting { append, done }).await.map_err(|_| Refused)?;
         outcome.await.unwrap_or(Err(Refused))
@@ -164,9 +168,6 @@ impl Lane {
                 Err(error) if error.is_transient() => {
                     if !std::mem::replace(&mut in_doubt, true) {
                         tracing::warn!(%error, "appends wait for Postgres");
-                        // Only its events make a second try of an append fail, so usage with none might count twice.
-                        let bare = batch.iter_mut().filter(|waiting| waiting.append.events.is_empty());
-                        bare.for_each(|waiting| waiting.append.spent.clear());
                     }
                     tokio::time::sleep(RETRY_PAUSE).await;
                 }

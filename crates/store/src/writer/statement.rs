@@ -44,7 +44,7 @@ const APPEND: &str = concat!(
              running = coalesce(a.running, s.running),
              waiting = coalesce(a.waiting, s.waiting)
          FROM fenced a WHERE s.id = ANY(ARRAY[a.id]) AND s.next_seq = a.first
-         RETURNING a.last, a.checkpoint, a.root, a.generation, a.files, ",
+         RETURNING a.first, a.last, a.checkpoint, a.root, a.generation, a.files, ",
     row_columns!(),
     "), new_events AS (
          INSERT INTO events
@@ -54,7 +54,7 @@ const APPEND: &str = concat!(
          INSERT INTO calls
          SELECT * FROM unnest((SELECT $17::uuid[]), $18::uuid[], $19::bytea[]) AS c (id, key, result)
          WHERE (id IN (SELECT id FROM accepted)) IS TRUE
-         ON CONFLICT DO NOTHING
+         ON CONFLICT DO NOTHING RETURNING session_id
      ), new_checkpoints AS (
          INSERT INTO checkpoints SELECT id, last, checkpoint FROM accepted WHERE checkpoint IS NOT NULL
          ON CONFLICT (session_id) DO UPDATE SET seq = excluded.seq, state = excluded.state
@@ -73,7 +73,7 @@ const APPEND: &str = concat!(
          SELECT * FROM unnest((SELECT $25::uuid[]), $26::uuid[], $27::uuid[], $28::text[], $29::text[], $30::int8[], $31::int8[],
                               $32::int8[], $33::int8[])
              AS u (id, tenant_id, user_id, provider, model, input, output, cache_read, cache_write)
-         WHERE (id IN (SELECT id FROM accepted)) IS TRUE
+         WHERE (id IN (SELECT id FROM accepted WHERE first <= last UNION ALL TABLE new_calls)) IS TRUE
      ), new_usage AS (
          INSERT INTO usage AS u
          SELECT tenant_id, (now() AT TIME ZONE 'UTC')::date, user_id, provider, model, count(*), sum(input), sum(output),
