@@ -1,4 +1,4 @@
-use remuda_harness::{Flow, Signal, User, eventually, remote};
+use remuda_harness::{Flow, Proxy, Signal, User, eventually, remote};
 
 use super::*;
 
@@ -69,6 +69,26 @@ async fn a_reply_that_is_cancelled_with_only_a_tool_call_written_is_charged() {
     tab.turn_end(1).await;
     let [(_, calls, tokens)] = usage(&session.user).await[..] else { panic!("nothing was charged") };
     assert!(calls == 1 && tokens > 100, "{calls} calls, {tokens} tokens");
+    cluster.finish().await;
+}
+
+#[tokio::test]
+async fn a_summary_that_is_cancelled_is_charged() {
+    let link = Proxy::unaimed().await;
+    let plan = plan().set("REMUDA_MODEL_URL", format!("http://{}/v1", link.address));
+    let (cluster, session) = started(plan.set("REMUDA_MODEL_CONTEXT", 12_000)).await;
+    link.aim(cluster.model.address);
+    let mut tab = session.follow().await;
+    session.play(json!([[{"words": 10_000}]])).await;
+    tab.turn_end(1).await;
+    link.set(Flow::Open, Flow::Held);
+    session.prompt(&saying("never")).await;
+    let request = eventually("the second request", async || cluster.model.received().into_iter().nth(1)).await;
+    assert!(request.body.to_string().contains("<compaction-request>"));
+    session.call("session/cancel", json!({})).await;
+    tab.turn_end(2).await;
+    let [(_, calls, tokens)] = usage(&session.user).await[..] else { panic!("nothing was charged") };
+    assert!(calls == 2 && tokens > logged_tokens(&tab.events) + 10_000, "{calls} calls, {tokens} tokens");
     cluster.finish().await;
 }
 

@@ -63,7 +63,7 @@ impl Shared {
 }
 
 pub struct ScriptedModel {
-    address: SocketAddr,
+    pub address: SocketAddr,
     shared: Arc<Shared>,
     _server: AbortOnDropHandle<io::Result<()>>,
 }

@@ -12,7 +12,12 @@ use remuda_proto::{
 
 use tracing::Instrument;
 
-use super::{Session, briefing::injected, context::Held, request::ask_once};
+use super::{
+    Session,
+    briefing::injected,
+    context::Held,
+    request::{ask_once, estimated},
+};
 
 const INSTRUCTION: &str = "Your context is about to be replaced by a summary, which you write now, calling no tool. Include \
     what people asked for, in their words where those matter; decisions and constraints; what you found; the files that you \
@@ -116,6 +121,7 @@ impl Session {
             let mut used = Vec::new();
             let written = summarise(&model, &tools, &messages, &mut used).instrument(turn).await;
             let report = move |session: &mut Session| {
+                session.compacting = None;
                 used.iter().for_each(|usage| session.spend(model.reference(), *usage));
                 match written {
                     Ok(summary) => session.finish_compaction(&held[1..], &summary, model.reference(), used.pop()),
@@ -162,7 +168,6 @@ impl Session {
             event.source_event_seqs = Some([vec![started, summarised], shadowed_seqs].concat());
         });
         self.stage(Body::CompactionEnd(marker));
-        self.compacting = None;
 
         // Standing instructions are given again word for word: at once in a turn, and else at the start of the next.
         let in_step = self.state.turn.step().is_some();
@@ -186,7 +191,9 @@ impl Session {
     }
 
     pub(super) fn abandon_compaction(&mut self, reason: &str) {
-        self.compacting = None;
+        if self.compacting.take().is_some() {
+            self.spend(self.model().reference(), estimated(self.state.pressure.tokens.projected_tokens, Vec::new()));
+        }
         if self.state.pressure.compaction.is_some() {
             self.end_command("error", format!("Not compacted: {reason}."));
             self.stage(Body::CompactionFailed(Notice { message: reason.to_owned() }));
