@@ -78,6 +78,12 @@ async fn a_credential_serves_its_owner_alone_and_a_push_waits_for_approval() {
         json!([{"url": format!("http://{}", server.site.rule()), "username": "x-access-token"}])
     );
 
+    let admin = cluster.admin("acme", "admin@acme.example").await;
+    assert_eq!(
+        audit(&admin, json!({"text": server.site.rule()})).await,
+        ["bob@acme.example credential-created git", "ann@acme.example credential-revoked git"]
+    );
+
     let session = ann.create(repository).await;
     let (mut tab, mut state) = (session.follow().await, session.state().await);
     session.prompt(&saying("never said")).await;

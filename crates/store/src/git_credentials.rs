@@ -1,8 +1,12 @@
 //! People's git credentials.
 
-use remuda_proto::{Member, calls::GitCredential};
+use remuda_proto::{Member, UserId, calls::GitCredential};
 
-use crate::{Result, Store, Vault, vault::git_context};
+use crate::{
+    Result, Store, Vault,
+    audit::{self, Deed, noted},
+    vault::git_context,
+};
 
 /// Whether a credential stored for `prefix` serves the repository at `url`.
 fn serves(prefix: &str, url: &str) -> bool {
@@ -17,19 +21,20 @@ impl Store {
         member: Member,
         named: &GitCredential,
         token: &str,
+        deed: &Deed,
     ) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT INTO git_credentials VALUES ($1, $2, $3, $4, $5)
-             ON CONFLICT (tenant_id, user_id, url) DO UPDATE SET username = excluded.username, token = excluded.token",
+        let sql = noted!(
+            "INSERT INTO git_credentials SELECT $2, $7, $8, $9, $10 FROM noted
+             ON CONFLICT (tenant_id, user_id, url) DO UPDATE SET username = excluded.username, token = excluded.token"
         );
-        let query = query.bind(member.tenant.0).bind(member.user.0).bind(&named.url).bind(&named.username);
+        let query = audit::query(sql, deed).bind(member.user.0).bind(&named.url).bind(&named.username);
         query.bind(vault.seal(&git_context(member, &named.url), token)).execute(&self.pool).await?;
         Ok(())
     }
 
-    pub async fn remove_git_credential(&self, member: Member, url: &str) -> Result<()> {
-        let query = sqlx::query("DELETE FROM git_credentials WHERE tenant_id = $1 AND user_id = $2 AND url = $3");
-        query.bind(member.tenant.0).bind(member.user.0).bind(url).execute(&self.pool).await?;
+    pub async fn remove_git_credential(&self, user: UserId, url: &str, deed: &Deed) -> Result<()> {
+        let sql = noted!("DELETE FROM git_credentials USING noted WHERE tenant_id = $2 AND user_id = $7 AND url = $8");
+        audit::query(sql, deed).bind(user.0).bind(url).execute(&self.pool).await?;
         Ok(())
     }
 

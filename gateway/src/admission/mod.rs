@@ -75,11 +75,15 @@ impl Principal {
         gateway.limits.call(principal.identity.member).map(|()| principal)
     }
 
+    /// What the repeats of one call have in common, and no other call has.
+    pub fn key<C: Call>(&self, id: &str) -> CallKey {
+        CallKey::new(self.identity.member.user, C::NAME, id)
+    }
+
     /// The caller as the audit log knows them. Each repeat of the call has the same key.
     pub fn actor<C: Call>(&self, rpc_id: &str, args: &C) -> Actor {
-        let member = self.identity.member;
-        let call = format!("{} {} {rpc_id}", member.tenant, blake3::hash(&json::encode(args)));
-        Actor { key: CallKey::new(member.user, C::NAME, &call), ..self.actor_once() }
+        let call = format!("{} {} {rpc_id}", self.identity.member.tenant, blake3::hash(&json::encode(args)));
+        Actor { key: self.key::<C>(&call), ..self.actor_once() }
     }
 
     pub fn actor_once(&self) -> Actor {

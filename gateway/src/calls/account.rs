@@ -57,10 +57,11 @@ fn prefix(url: &str) -> Result<String, Error> {
 }
 
 pub async fn set_git_credential(
-    Principal { gateway, identity }: Principal,
-    _: String,
+    principal: Principal,
+    rpc_id: String,
     args: SetGitCredential,
 ) -> Result<Accepted, Error> {
+    let Principal { gateway, identity } = &principal;
     let username = args.username.as_deref().map(str::trim).filter(|name| !name.is_empty()).unwrap_or(DEFAULT_USERNAME);
     for (field, text) in [("username", username), ("token", args.token.trim())] {
         if text.is_empty() || text.len() > limits::NAME_BYTES || text.contains(char::is_control) {
@@ -73,16 +74,19 @@ pub async fn set_git_credential(
     {
         return Err(Error::too_large(format!("a person may store {} git credentials", limits::GIT_CREDENTIALS)));
     }
-    gateway.store.set_git_credential(&gateway.vault, identity.member, &named, args.token.trim()).await?;
+    let deed = principal.actor(&rpc_id, &args).did(AuditAction::CredentialCreated, &named.url, "git");
+    gateway.store.set_git_credential(&gateway.vault, identity.member, &named, args.token.trim(), &deed).await?;
     Ok(ACCEPTED)
 }
 
 pub async fn remove_git_credential(
-    Principal { gateway, identity }: Principal,
-    _: String,
+    principal: Principal,
+    rpc_id: String,
     args: RemoveGitCredential,
 ) -> Result<Accepted, Error> {
-    gateway.store.remove_git_credential(identity.member, &prefix(&args.url)?).await?;
+    let url = prefix(&args.url)?;
+    let deed = principal.actor(&rpc_id, &args).did(AuditAction::CredentialRevoked, &url, "git");
+    principal.gateway.store.remove_git_credential(principal.identity.member.user, &url, &deed).await?;
     Ok(ACCEPTED)
 }
 

@@ -1,7 +1,7 @@
 //! The calls about a person's list of sessions, which the gateway serves from Postgres.
 
 use remuda_bus::Topic;
-use remuda_proto::{CallKey, Error, SessionId, SessionRef, calls::*, catalog::Endpoint, events::Event, limits};
+use remuda_proto::{CallKey, Error, SessionId, SessionRef, calls::*, events::Event, limits};
 use remuda_store::{
     listing::{Listing, Position},
     search,
@@ -73,11 +73,11 @@ async fn mark(
 }
 
 pub async fn pin(principal: Principal, rpc_id: String, args: Pin) -> Result<Accepted, Error> {
-    let key = CallKey::new(principal.identity.member.user, Pin::NAME, &rpc_id);
+    let key = principal.key::<Pin>(&rpc_id);
     mark(principal, &args.session_id, key, Some(args.pinned), None).await
 }
 
 pub async fn archive(principal: Principal, rpc_id: String, args: Archive) -> Result<Accepted, Error> {
-    let key = CallKey::new(principal.identity.member.user, Archive::NAME, &rpc_id);
+    let key = principal.key::<Archive>(&rpc_id);
     mark(principal, &args.session_id, key, None, Some(args.archived)).await
 }

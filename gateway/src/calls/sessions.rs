@@ -7,7 +7,6 @@ use remuda_proto::{
         internal::{Purge, Seed},
         *,
     },
-    catalog::Endpoint,
     events::{Landmark, Repository},
     hosts, limits,
 };
@@ -40,7 +39,7 @@ pub async fn create(principal: Principal, rpc_id: String, mut args: Create) -> R
         Some(chosen) => {
             check_id("sessionId", chosen).map(|()| CallKey::new(identity.member.user, "sessionId", chosen))?
         }
-        None => CallKey::new(identity.member.user, Create::NAME, &rpc_id),
+        None => principal.key::<Create>(&rpc_id),
     };
     let session = gateway.store.create_session(identity.member, key, None).await?;
     principal.reach(&session.into(), SessionRole::Owner).await?.call("", &args).await
@@ -61,7 +60,7 @@ pub async fn prompt(principal: Principal, _: String, args: Prompt) -> Result<Byt
     match send.await {
         // What a prompt names can be gone by the time of its repeat.
         Err(error) if error.code == ErrorCode::SessionNotFound => {
-            let key = CallKey::new(principal.identity.member.user, Prompt::NAME, &args.request_id);
+            let key = principal.key::<Prompt>(&args.request_id);
             principal.gateway.store.call_result(access.target().session, key).await?.map(Bytes::from).ok_or(error)
         }
         answer => answer,
@@ -70,7 +69,7 @@ pub async fn prompt(principal: Principal, _: String, args: Prompt) -> Result<Byt
 
 pub async fn prompt_subagent(principal: Principal, rpc_id: String, args: PromptSubagent) -> Result<Delivered, Error> {
     let PromptSubagent { request_id, child_session_id: session_id, delivery: mode, content } = args;
-    let message_id = CallKey::new(principal.identity.member.user, Prompt::NAME, &request_id).0.to_string();
+    let message_id = principal.key::<Prompt>(&request_id).0.to_string();
     prompt(principal, rpc_id, Prompt { request_id, session_id, mode, content, client_time_zone: None }).await?;
     Ok(Delivered { message_id })
 }
@@ -85,7 +84,7 @@ pub async fn fork(principal: Principal, rpc_id: String, args: Fork) -> Result<By
     let source = access.target().session;
     let turn_end = store.last_marked(source, Landmark::TurnEnd, args.at_seq.unwrap_or(Seq::MAX)).await?;
     let (through, _) = turn_end.ok_or_else(|| Error::invalid("atSeq: no turn had ended by then"))?;
-    let key = CallKey::new(member.user, Fork::NAME, &format!("{source} {rpc_id}"));
+    let key = principal.key::<Fork>(&format!("{source} {rpc_id}"));
     let fork = store.create_session(member, key, Some(source)).await?;
     principal.reach(&fork.into(), SessionRole::Owner).await?.call("", &Seed { source, through }).await
 }

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt, TryFutureExt, TryStreamExt, stream::BoxStream};
 use remuda_proto::{
-    CallKey, Error, SessionId, Target,
+    Error, SessionId, Target,
     calls::{
         SessionRole,
         internal::{Download, Import},
@@ -98,7 +98,7 @@ impl Principal {
                 exhausted: self.identity.exhausted.clone().unwrap_or_default(),
             }),
             method: C::NAME.to_owned(),
-            key: Some(CallKey::new(member.user, C::NAME, id).0.into()),
+            key: Some(self.key::<C>(id).0.into()),
             json: json::encode(args),
             ..Default::default()
         };
