@@ -49,15 +49,20 @@ test("a reply is copied, and a fork holds the turns up to where it was made", as
   await tab.sessions.locator("[aria-current]").getByRole("img", { name: "Fork" }).waitFor();
 });
 
-test("a new session gets its repository, and a clone that fails says why", async () => {
+test("a new session names its repository once, and each try of a clone that fails says why", async () => {
   const tab = await signIn();
   await accessible(tab.page);
   // The server under test serves no repository.
   const git = `${new URL(tab.page.url()).origin}/none.git`;
+  const why: unknown = expect.stringMatching(/could not be cloned: \S/);
+  const [remarks, told] = [tab.log.locator('[data-kind="remark"] .note:visible'), [`Repository: ${git} (next)`, why]];
+  // The prompt waits until the first try has failed, so its turn makes a second.
+  await tab.page.route("**/session/prompt", (route) => remarks.nth(1).waitFor().then(() => route.continue()));
   await tab.page.getByRole("textbox", { name: "Repository URL" }).fill(git);
   await tab.page.getByRole("textbox", { name: "Branch or tag" }).fill("next");
   await tab.send(script([{ say: "Hello." }]));
-  await shows(tab.log.locator('[data-kind="remark"]'), [`Repository: ${git} (next)`, expect.stringMatching(/could not be cloned: \S/)]);
+  await shows(tab.log.locator('[data-kind="turn-error"]'), [why]);
+  await shows(remarks, told);
 });
 
 test("git credentials and allowed hosts are kept, and only an admin sees the hosts", async () => {
@@ -65,7 +70,7 @@ test("git credentials and allowed hosts are kept, and only an admin sees the hos
   const { page } = tab;
   const hosts = page.getByRole("textbox", { name: "Allowed hosts" });
   await page.getByRole("link", { name: "Settings" }).click();
-  await page.getByLabel("URL").fill("https://git.example/acme");
+  await page.getByLabel("URL", { exact: true }).fill("https://git.example/acme");
   await page.getByLabel("Token").fill("secret");
   await tab.button("Add").click();
   await shows(page.locator("li code"), ["https://git.example/acme"]);

@@ -30,7 +30,7 @@ export const user = single<UserData>(
     if (message?.source.kind !== "user") return undefined;
     return { content: message.content, author: message.source.author, references: message.source.references, seq: event.seq, time: event.time, steering: false };
   },
-  (data, location) => ({ ...data, steering: location.kind === "step" && location.step > 1 }),
+  (data, location) => ({ data: { ...data, steering: location.kind === "step" && location.step > 1 } }),
 );
 
 /** Whatever reached the model as a user message but was not written by a person, known source or not. */

@@ -1,5 +1,5 @@
 import type { CompactionSummary, EndReason, ModelRetry, SessionEvent, TurnRef } from "../../generated/protocol";
-import type { WindowEvent } from "../conversation/definition";
+import type { Location, WindowEvent } from "../conversation/definition";
 import { single } from "./single";
 
 export type RetryData = ModelRetry & { dueAt: number };
@@ -33,5 +33,14 @@ function isRemark(event: WindowEvent): event is Remark {
   return (REMARKS as readonly string[]).includes(event.type);
 }
 
+/** Each turn tries a failed clone again, and its own error tells how that went. */
+function isTurnsClone({ type }: Remark, location: Location): boolean {
+  return (type === "workspace/requested" || type === "workspace/clone-failed") && "turn" in location;
+}
+
 /** Something that is told in one line. */
-export const remark = single<Remark>("remark", (event) => (isRemark(event) ? event : undefined));
+export const remark = single<Remark>(
+  "remark",
+  (event) => (isRemark(event) ? event : undefined),
+  (data, location) => ({ data, visibility: isTurnsClone(data, location) ? "hidden" : "visible" }),
+);

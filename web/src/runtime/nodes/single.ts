@@ -1,10 +1,10 @@
-import type { Definition, Location, WindowEvent } from "../conversation/definition";
+import type { Definition, Location, NodeContent, WindowEvent } from "../conversation/definition";
 
 /** A chat node made of one event, whose `seq` is its id. `read` gives `undefined` for the events of others. */
 export function single<Data>(
   kind: string,
   read: (event: WindowEvent) => Data | undefined,
-  place: (data: Data, location: Location) => Data = (data) => data,
+  place: (data: Data, location: Location) => NodeContent<Data> = (data) => ({ data }),
 ): Definition<Data, Data> {
   return {
     kind,
@@ -12,7 +12,7 @@ export function single<Data>(
     match: (event) => (read(event) === undefined ? null : { id: String(event.seq), role: "start" }),
     start: ({ event }) => read(event) as Data,
     update: (state) => state,
-    buildViewNode: ({ state, location }) => (state === undefined ? null : { data: place(state, location) }),
+    buildViewNode: ({ state, location }) => (state === undefined ? null : place(state, location)),
   };
 }
 

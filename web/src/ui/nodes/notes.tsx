@@ -16,11 +16,12 @@ export function Note({ icon: Icon, children }: { icon: LucideIcon; children: Rea
 }
 
 /** An imported log may hold a provider's echo of the key, so the message of `AUTH` is never shown. */
-const OWN_WORDS = new Map<string, "authFailed" | "budgetExceeded" | "stepLimit" | "modelUnusable">([
+const OWN_WORDS = new Map<string, "authFailed" | "budgetExceeded" | "stepLimit" | "modelUnusable" | "cloneFailed">([
   ["AUTH", "authFailed"],
   ["BUDGET_EXCEEDED", "budgetExceeded"],
   ["STEP_LIMIT", "stepLimit"],
   ["MODEL_UNUSABLE", "modelUnusable"],
+  ["CLONE_FAILED", "cloneFailed"],
 ]);
 
 function FailureText({ failure: { code, status, message } }: { failure: Failure }) {
@@ -28,7 +29,7 @@ function FailureText({ failure: { code, status, message } }: { failure: Failure 
   const words = OWN_WORDS.get(code);
   return (
     <>
-      {words ? t(words) : message} {code === "MODEL_UNUSABLE" && `(${message}) `}
+      {words ? t(words, { reason: message }) : message} {code === "MODEL_UNUSABLE" && `(${message}) `}
       <code>{status === undefined ? code : `${code} ${status}`}</code>
     </>
   );
