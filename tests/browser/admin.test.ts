@@ -75,11 +75,15 @@ test("a provider's key is never shown, and its model becomes the default", async
   await accessible(page);
   await page.getByRole("link", { name: "New session" }).click();
   await shows(page.getByLabel("Model", { exact: true }).locator(":checked"), [`small · ${name}`]);
+  await page.getByLabel("Model", { exact: true }).selectOption({ label: `big · ${name}` });
 
   await tab.openSettings("Models");
   await tab.button(`Remove ${name}`).click();
   await tab.button("Remove", dialog).click();
   await shows(tab.region("Providers").getByRole("listitem"), []);
+  await page.getByRole("link", { name: "New session" }).click();
+  await shows(page.getByLabel("Model", { exact: true }).locator(":checked"), ["scripted"]);
+  await tab.begin(script([{ say: "Hello." }]));
 });
 
 test("a budget stops a turn and holds the next prompt back, and the usage shows why", async () => {

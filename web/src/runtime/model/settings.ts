@@ -1,5 +1,12 @@
-import type { GitCredential, ModelCatalog, SetGitCredential } from "../../generated/protocol";
+import type { GitCredential, ModelCatalog, ModelRef, SetGitCredential } from "../../generated/protocol";
 import type { Remote } from "../transport/remote";
+
+export const modelKey = ({ provider, model }: ModelRef) => JSON.stringify({ provider, model });
+
+/** What each model is called, by its key. */
+export function modelNames({ groups }: ModelCatalog): Map<string, string> {
+  return new Map(groups.flatMap((group) => group.models.map(({ id, name }) => [modelKey({ provider: group.id, model: id }), groups.length > 1 ? `${name} · ${group.name}` : name])));
+}
 
 /** What belongs to the person or the tenant, and to no session. */
 export class Settings {
@@ -7,7 +14,11 @@ export class Settings {
 
   constructor(private readonly remote: Remote) {}
 
-  readonly models = async (): Promise<ModelCatalog> => (this.catalog ??= await this.remote.call("session/modelCatalog", {}));
+  /** Asks again if it lacks the model with the key `wanted`, which may have been added since. */
+  readonly models = async (wanted?: string): Promise<ModelCatalog> => {
+    if (wanted && this.catalog && !modelNames(this.catalog).has(wanted)) this.forgetModels();
+    return (this.catalog ??= await this.remote.call("session/modelCatalog", {}));
+  };
 
   readonly gitCredentials = async (): Promise<GitCredential[]> => (await this.remote.call("gitCredentials/list", {})).items;
 

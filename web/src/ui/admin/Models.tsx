@@ -1,6 +1,7 @@
 import { Pencil, Plus, Trash2 } from "lucide-react";
 import { useCallback, useState } from "react";
 import type { ModelCatalog, ModelRef, ProviderInfo } from "../../generated/protocol";
+import { modelKey } from "../../runtime/model/settings";
 import { IconButton } from "../controls";
 import { Confirm } from "../controls/Confirm";
 import { Choice, Form } from "../controls/Form";
@@ -62,17 +63,15 @@ export function Models() {
   );
 }
 
-const keyOf = ({ provider, model }: ModelRef) => JSON.stringify({ provider, model });
-
 function DefaultModel({ catalog, stored, changed }: { catalog: ModelCatalog; stored: ModelRef | undefined; changed: () => void }) {
   const t = useText();
   const { team } = useAccount();
   const [picked, setPicked] = useState<string>();
-  const models = catalog.groups.flatMap((group) => group.models.map(({ id, name }) => [keyOf({ provider: group.id, model: id }), `${name} · ${group.name}`] as const));
+  const models = catalog.groups.flatMap((group) => group.models.map(({ id, name }) => [modelKey({ provider: group.id, model: id }), `${name} · ${group.name}`] as const));
   const save = (key: string) => team.call("tenant/setDefaultModel", { model: key ? (JSON.parse(key) as ModelRef) : undefined }).then(changed);
   return (
     <Form action={t("save")} after="saved" submit={({ text }) => save(text("model"))}>
-      <Choice label={t("model")} name="model" options={[["", t("operatorsDefault")], ...models]} value={picked ?? (stored ? keyOf(stored) : "")} onChange={({ target }) => setPicked(target.value)} />
+      <Choice label={t("model")} name="model" options={[["", t("operatorsDefault")], ...models]} value={picked ?? (stored ? modelKey(stored) : "")} onChange={({ target }) => setPicked(target.value)} />
     </Form>
   );
 }

@@ -20,7 +20,7 @@ export function SetupPickers() {
   return (
     <>
       <PermissionPicker value={permission} pick={(next) => choose({ permission: next })} />
-      <ModelPicker value={model} pick={(next) => choose({ model: next })} />
+      <ModelPicker value={model} pick={(next) => choose({ model: next })} gone={() => choose({ model: undefined })} />
     </>
   );
 }

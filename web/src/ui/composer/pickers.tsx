@@ -1,6 +1,8 @@
 import { Cpu, type LucideIcon, Shield } from "lucide-react";
+import { useCallback, useEffect } from "react";
 import type { ModelRef, Permission } from "../../generated/protocol";
 import { loosens } from "../../runtime/model/roles";
+import { modelKey, modelNames } from "../../runtime/model/settings";
 import { useLoad } from "../controls/load";
 import { attempt } from "../failures";
 import { useAccount, useMay, useProjection, useSession, useText } from "../hooks";
@@ -52,23 +54,28 @@ export function PermissionPicker({ value, pick }: { value: Permission; pick: (pe
 
 interface ModelPickerProps {
   value: ModelRef | null | undefined;
-  /** With no choice, a session stays with this for as long as the catalog has it. */
+  /** With no choice, or one that is gone, a session stays with this for as long as the catalog has it. */
   lastUsed?: ModelRef | null;
   pick: (model: ModelRef) => void;
+  /** The catalog no longer has the choice. */
+  gone?: () => void;
 }
 
-export function ModelPicker({ value, lastUsed, pick }: ModelPickerProps) {
+function useCatalog(wanted: string | undefined) {
+  const { settings } = useAccount();
+  return useLoad(useCallback(() => settings.models(wanted), [settings, wanted]));
+}
+
+export function ModelPicker({ value, lastUsed, pick, gone }: ModelPickerProps) {
   const t = useText();
-  const catalog = useLoad(useAccount().settings.models).value;
-  if (!catalog) return null;
-  const keyOf = ({ provider, model }: ModelRef) => JSON.stringify({ provider, model });
-  const listed = catalog.groups.flatMap((group) =>
-    group.models.map(({ id, name }) => [keyOf({ provider: group.id, model: id }), catalog.groups.length > 1 ? `${name} · ${group.name}` : name] as const),
-  );
-  const options = new Map(listed);
-  const chosen = value ?? (lastUsed && options.has(keyOf(lastUsed)) ? lastUsed : catalog.default);
-  if (!options.has(keyOf(chosen))) options.set(keyOf(chosen), chosen.model);
-  return <Picker icon={Cpu} label={t("model")} value={keyOf(chosen)} options={options} pick={(key) => pick(JSON.parse(key) as ModelRef)} />;
+  const wanted = [value, lastUsed].flatMap((model) => (model ? [modelKey(model)] : []));
+  const { value: catalog, stale } = useCatalog(wanted[0]);
+  const options = catalog && modelNames(catalog);
+  const missing = value && !stale && options?.has(modelKey(value)) === false;
+  useEffect(() => (missing ? gone?.() : undefined), [missing, gone]);
+  if (!options) return null;
+  const chosen = wanted.find((key) => options.has(key)) ?? modelKey(catalog.default);
+  return <Picker icon={Cpu} label={t("model")} value={chosen} options={options} pick={(key) => pick(JSON.parse(key) as ModelRef)} />;
 }
 
 export function SessionPickers() {
