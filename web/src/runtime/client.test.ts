@@ -27,7 +27,7 @@ async function withUnsentPrompt() {
   const access = client.access.get();
   if (access.phase === "ready") access.account.outbox.send("session", "hello", "queue");
   await settled();
-  return { client, server };
+  return { client, server, network };
 }
 
 test("a new socket sends what waits, and brings the person's new role", async () => {
@@ -44,4 +44,19 @@ test("a new socket that is somebody else's sends nothing, and the page starts af
   server.sockets[0]?.opened();
   await settled();
   expect([server.prompts, client.access.get()]).toEqual([["ann"], { phase: "replaced", keepSession: false }]);
+});
+
+test.each([
+  [{ ok: true, value: { user: { id: "ann" }, tenant: "acme", role: "admin" } }, { account: { me: { role: "admin" } } }],
+  [{ ok: false, error: { code: "gateway/unauthenticated", message: "", details: {} } }, { phase: "signed-out" }],
+])("a late answer about the cookie does not undo a newer one", async (newer, access) => {
+  const { client, network } = await withUnsentPrompt();
+  const answers: ((result: object) => void)[] = [];
+  network.post = () => new Promise((resolve) => answers.push((result) => resolve({ status: 200, text: JSON.stringify({ result }) })));
+  const [first, second] = [client.identify(), client.identify()];
+  answers[1]?.(newer);
+  await second;
+  answers[0]?.({ ok: true, value: { user: { id: "ann" }, tenant: "acme", role: "member" } });
+  await first;
+  expect(client.access.get()).toMatchObject(access);
 });

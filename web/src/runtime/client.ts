@@ -58,6 +58,9 @@ export class Client {
   private served = false;
   /** How many searches for a linked session may be moving the sign-in to its tenant. */
   private seeking = 0;
+  /** Questions about the cookie are numbered. The answer to one below `outdated` comes too late to be believed. */
+  private questions = 0;
+  private outdated = 0;
 
   constructor(
     private readonly network: Network,
@@ -81,8 +84,10 @@ export class Client {
   /** Asks whose the cookie is, and says whether an answer came. Another tab may have signed out, signed in or switched the tenant. */
   async identify(): Promise<boolean> {
     try {
-      const asked = Date.now();
+      const [asked, question] = [Date.now(), this.questions++];
       const { expiresIn, ...me } = await this.rpc.call("user/me", {}, 1);
+      if (question < this.outdated) return true;
+      this.outdated = question;
       this.shelf.set(EXPIRY_KEY, String(asked + (expiresIn ?? Infinity)));
       this.identified(me);
       return true;
@@ -150,6 +155,7 @@ export class Client {
 
   private signedOut({ details: { signIn } }: CallError): void {
     if (this.access.get().phase === "replaced") return;
+    this.outdated = this.questions;
     this.connection.reset();
     // A sign-in that ends before its time was signed out or revoked. One that has run out keeps its text for the next.
     if (Date.now() < Number(this.shelf.get(EXPIRY_KEY) ?? Infinity)) {
