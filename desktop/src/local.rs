@@ -56,19 +56,15 @@ fn shell_variables() -> Vec<(OsString, OsString)> {
     all.into_iter().filter(|(name, _)| name == "PATH" || std::env::var_os(name).is_none()).collect()
 }
 
-/// The last one if that is free, since the page keeps its drafts and preferences by origin.
-fn free_port(dir: &Path) -> Result<u16> {
-    let last = fs::read_to_string(dir.join("port")).ok().and_then(|text| text.parse().ok());
-    let port = TcpListener::bind(("127.0.0.1", last.unwrap_or(0)))
-        .or_else(|_| TcpListener::bind("127.0.0.1:0"))?
-        .local_addr()?
-        .port();
-    Ok(fs::write(dir.join("port"), port.to_string()).map(|()| port)?)
+/// The last one if that is free, since the page keeps its drafts and preferences by origin. With 0, `up` takes any.
+fn wanted_port(remembered: &Path) -> u16 {
+    let last = fs::read_to_string(remembered).ok().and_then(|text| text.parse().ok());
+    last.filter(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap_or(0)
 }
 
 /// Returns a sign-in link. An `up` that runs already is used, and left running.
 pub fn start(dir: &Path) -> Result<(Url, Option<Server>)> {
-    let (variables, log) = (shell_variables(), dir.join("remuda.log"));
+    let (variables, log, port) = (shell_variables(), dir.join("remuda.log"), dir.join("port"));
     let link = |line: &str| Url::parse(line.trim()).ok().filter(|url| url.query().is_some());
     let running = Command::new(binary())
         .args(["admin", "link", "--tenant=local", "--user=me@localhost"])
@@ -83,13 +79,16 @@ pub fn start(dir: &Path) -> Result<(Url, Option<Server>)> {
     command
         .args(["--pdeathsig", "TERM", "--"])
         .arg(binary())
-        .args(["up", &format!("--listen=127.0.0.1:{}", free_port(dir)?)]);
+        .args(["up", &format!("--listen=127.0.0.1:{}", wanted_port(&port))]);
     let mut server = Server(
         command.envs(variables).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(File::create(&log)?).spawn()?,
     );
     let printed = BufReader::new(server.0.stdout.as_mut().context("it has no output")?);
     match printed.lines().map_while(Result::ok).find_map(|line| link(&line)) {
-        Some(url) => Ok((url, Some(server))),
+        Some(url) => {
+            fs::write(port, url.port().unwrap_or(0).to_string())?;
+            Ok((url, Some(server)))
+        }
         None => bail!("`remuda up` did not start. {}", fs::read_to_string(log)?.trim()),
     }
 }
