@@ -43,9 +43,11 @@ pub async fn run(node: &Arc<Node>, address: &str, ready: &watch::Sender<bool>) {
         let result = beat.await;
         metrics::gauge!("remuda_postgres_up").set(u8::from(result.is_ok()));
         metrics::gauge!("remuda_turns_waiting").set(node.turns.waiting() as f64);
-        ready.send_replace(result.is_ok() && !draining);
+        ready.send_replace(result.is_ok() && !node.draining.is_cancelled());
         let all = match result {
             Ok(all) => all,
+            // The lease allows for one slow answer.
+            Err(remuda_store::Error::Timeout) if last_beat.elapsed() < LEASE => continue,
             Err(error) => {
                 if std::mem::take(&mut healthy) {
                     tracing::warn!(%error, "heartbeats fail");

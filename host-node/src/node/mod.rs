@@ -106,8 +106,9 @@ impl Node {
     }
 
     /// Resolves once a drain has handed every session over, or its grace has run out.
-    async fn drained(&self) {
+    async fn drained(&self, ready: &watch::Sender<bool>) {
         self.draining.cancelled().await;
+        ready.send_replace(false);
         tracing::info!(node = %self.id, "draining");
         self.holding.close();
         let _ = tokio::time::timeout(self.timing.grace * 3 / 4, self.holding.wait()).await;
@@ -125,7 +126,7 @@ pub async fn live(current: &watch::Sender<Arc<Node>>, address: &str, ready: &wat
             () = heartbeat::run(&node, address, ready) => {}
             never = sweep::run(&node) => match never {},
             never = janitor::run(&node) => match never {},
-            () = node.drained() => {}
+            () = node.drained(ready) => {}
         }
         ready.send_replace(false);
         node.over.cancel();
