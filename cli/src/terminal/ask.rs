@@ -123,8 +123,10 @@ impl Outcome {
                 Some(line) = async { lines.as_mut()?.recv().await } => requests.answer(client, line.trim()).await?,
                 // What an earlier turn waits for is not this script's to turn down.
                 () = tokio::time::sleep(SETTLING), if !self.begun && !is_attended && !requests.is_empty() => {
-                    self.withdraw(client).await;
-                    bail!("an earlier turn waits for a person, at {}", self.url);
+                    if self.is_queued(client).await {
+                        self.withdraw(client).await;
+                        bail!("an earlier turn waits for a person, at {}", self.url);
+                    }
                 }
                 () = tokio::time::sleep(OUTAGE), if !connected => bail!("the server has been away for {OUTAGE:?}; the turn goes on at {}", self.url),
             }
@@ -142,9 +144,14 @@ impl Outcome {
         Ok(())
     }
 
+    /// By the server's word, which may be ahead of the events that have come.
+    async fn is_queued(&self, client: &Client) -> bool {
+        let Some(item_id) = self.queued.clone() else { return false };
+        client.call(&QueueItem { session_id: self.session_id.into(), item_id }).await.is_ok()
+    }
+
     async fn check_still_queued(&self, client: &Client) -> Result<()> {
-        let Some(item_id) = self.queued.clone() else { return Ok(()) };
-        if client.call(&QueueItem { session_id: self.session_id.into(), item_id }).await.is_ok() {
+        if self.queued.is_none() || self.is_queued(client).await {
             return Ok(());
         }
         // It may have left the queue for its turn just now.
