@@ -6,7 +6,11 @@ export default defineConfig({
   // Relative URLs let the page live under any path prefix.
   base: "./",
   plugins: [react(), compression({ algorithms: ["brotliCompress", "gzip"], skipIfLargerOrEqual: false })],
-  // The Content-Security-Policy allows no font from a data: URL.
-  build: { assetsInlineLimit: 0 },
+  build: {
+    // The Content-Security-Policy allows no font from a data: URL.
+    assetsInlineLimit: 0,
+    // About what compresses to the first load's budget of 250 KB.
+    chunkSizeWarningLimit: 750,
+  },
   test: { include: ["src/**/*.test.{ts,tsx}"], maxWorkers: 2 },
 });

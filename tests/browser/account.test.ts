@@ -54,6 +54,8 @@ test("a draft outlives a sign-in that has run out", async () => {
   const tab = await enter(tenant, "sleeper");
   await tab.box.fill("half a thought");
   await expect.poll(() => tab.stored()).toContain("half a thought");
+  // By the time of its list, the page has noted when the sign-in ends.
+  await tab.sessions.getByText("Your sessions will appear here.").waitFor();
   await tab.page.clock.setSystemTime(Date.now() + 400 * 86_400_000);
   await tab.page.context().clearCookies();
   await tab.page.reload();

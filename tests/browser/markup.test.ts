@@ -43,6 +43,7 @@ test("markup in every text field stays text", async () => {
   await call(tab, "session/emit", { sessionId: tab.sessionId, type: "x-review/start", data: { reviewId: "r", title: mark("plugin") } });
   await call(tab, "session/emit", { sessionId: tab.sessionId, type: "x-other", data: { text: mark("event") } });
   await tab.log.getByText("x-other").waitFor();
+  await tab.log.getByRole("region", { name: /^Review:/ }).waitFor();
   for (const summary of await page.locator("details:not([open]) > summary").elementHandles()) await summary.click();
   await seen("title", "attachment", "reasoning", "reply", "cell", "code", "todo", "path", "content", "subagent", "report", "command", "description", "answer", "error", "plugin", "event");
 

@@ -18,11 +18,11 @@ async function longSession(turns: number): Promise<Tab> {
 }
 
 test("an older page arrives in mid-reply, and what is read does not move in any frame", async () => {
-  const [tab, gate] = [await longSession(40), new Gate()];
+  const [tab, gate, ending] = [await longSession(40), new Gate(), new Gate()];
   let release = () => undefined as unknown;
   const released = new Promise<void>((resolve) => (release = resolve));
   await tab.page.route("**/api/session/page", (route) => released.then(() => route.continue()));
-  await tab.send(script([{ words: 600, perSecond: 600 }, gate.act, { say: "\n\nmore".repeat(60), perSecond: 30 }, { say: " the end" }]));
+  await tab.send(script([{ words: 600, perSecond: 600 }, gate.act, { say: "\n\nmore ".repeat(60), perSecond: 30 }, ending.act, { say: "the end" }]));
   await tab.replies.getByText("w599").waitFor();
   await expect.poll(() => below(tab)).toBeLessThan(2);
 
@@ -41,6 +41,7 @@ test("an older page arrives in mid-reply, and what is read does not move in any 
   await tab.replies.getByText("more", { exact: true }).first().waitFor();
   release();
   await tab.log.locator(".more").waitFor({ state: "detached" });
+  await ending.open();
   await tab.replies.getByText("more the end").waitFor();
   expect(await places.evaluate((seen) => Math.max(...seen) - Math.min(...seen))).toBeLessThanOrEqual(1);
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { signIn } from "./support/browser";
+import { call, signIn } from "./support/browser";
 import { Gate, script, words } from "./support/script";
 import { shows } from "./support/tab";
 
@@ -58,9 +58,14 @@ test("reasoning that was unfolded stays so when the reply settles", async () => 
 });
 
 test("a retry counts down, and a failed turn is shown", async () => {
-  const tab = await signIn();
-  await tab.begin(script([{ fail: 429, times: 1, retryAfter: 4 }, { say: "At last." }]));
-  await tab.log.getByText(/in [12] s, because/).waitFor();
+  const [tab, gate] = [await signIn(), new Gate()];
+  await tab.page.clock.setFixedTime(Date.now());
+  await tab.begin(script([{ fail: 429, times: 1, retryAfter: 2 }, gate.act, { say: "At last." }]));
+  await tab.log.getByText("in 2 s, because").waitFor();
+  const { records } = await call<{ records: { event: { type: string; time: number } }[] }>(tab, "session/page", { address: { kind: "session", sessionId: tab.sessionId } });
+  await tab.page.clock.setFixedTime((records.find(({ event }) => event.type === "model/retry")?.event.time ?? 0) + 1500);
+  await tab.log.getByText("in 1 s, because").waitFor();
+  await gate.open();
   await shows(tab.replies, ["At last."]);
   await shows(tab.log.locator(".note"), [expect.stringMatching(/^Retry 1 of \d+, because/)]);
   await tab.send(script([{ fail: 401 }]));

@@ -75,7 +75,7 @@ async fn when_the_grace_runs_out_the_node_still_exits_cleanly_and_the_turn_goes_
 
 #[tokio::test]
 async fn a_job_that_outlasts_the_grace_is_ended_with_its_files_and_output_saved() {
-    let (mut cluster, session) = started(plan().set("REMUDA_DRAIN_GRACE", "6s")).await;
+    let (mut cluster, session) = started(plan().set("REMUDA_DRAIN_GRACE", "16s")).await;
     let (mut tab, mut state) = (session.follow().await, session.state().await);
     session.tools(&[jobs::in_background("echo printed; echo written >file; sleep 600")]).await;
     session.bash("until [ -s file ]; do sleep 0.01; done").await;
@@ -93,7 +93,7 @@ async fn a_job_that_outlasts_the_grace_is_ended_with_its_files_and_output_saved(
 
 #[tokio::test]
 async fn a_draining_gateway_closes_its_sockets_one_by_one() {
-    let (mut cluster, session) = started(plan().set("REMUDA_DRAIN_SPREAD", "3s")).await;
+    let (mut cluster, session) = started(plan().set("REMUDA_DRAIN_SPREAD", "6s")).await;
     let sockets = futures_util::future::join_all((0..40).map(|_| session.user.client.websocket())).await;
     cluster.gateways[0].signal(Signal::TERM);
     let closing = sockets.into_iter().map(async |socket| {

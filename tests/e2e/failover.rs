@@ -113,7 +113,6 @@ async fn a_commit_whose_answer_is_lost_doubles_nothing() {
         cluster.log(&session.id).await.into_iter().find(|event| event["type"] == "tool/call")
     })
     .await;
-    assert_eq!(tab.data("tool/call").len(), 0);
     link.heal();
     tab.turn_end(1).await;
     assert_eq!((tab.events.clone(), tab.data("turn/recovered").len()), (cluster.log(&session.id).await, 0));

@@ -78,7 +78,9 @@ async fn a_checkpoint_of_another_state_version_is_rebuilt_from_the_log() {
 async fn the_list_is_paged_with_the_last_prompted_first() {
     let (cluster, oldest) = started(plan()).await;
     let ann = &oldest.user;
-    futures_util::future::join_all((0..120).map(|_| ann.create(json!({})))).await;
+    for _ in 0..15 {
+        futures_util::future::join_all((0..8).map(|_| ann.create(json!({})))).await;
+    }
     oldest.prompt(&held_at("never")).await;
     let first = ann.call("session/list", json!({})).await;
     let second = ann.call("session/list", json!({"cursor": first["nextCursor"]})).await;

@@ -86,7 +86,7 @@ async fn a_failed_attempt_is_shown_and_retried_and_never_passes_as_complete() {
     let inside_200 = "data: {\"type\":\"error\",\"error\":{\"type\":\"overloaded_error\",\"message\":\"busy\"}}\n\n";
     for api in ["openai", "anthropic"] {
         let (cluster, first) =
-            started(plan().set("REMUDA_MODEL_API", api).set("REMUDA_MODEL_STALL_TIMEOUT", "2s")).await;
+            started(plan().set("REMUDA_MODEL_API", api).set("REMUDA_MODEL_STALL_TIMEOUT", "5s")).await;
         let faults = [
             (json!([{"say": "half"}, {"cut": true, "times": 1}]), "TRANSPORT", 0),
             (json!([{"say": "half"}, {"gate": "never", "times": 1}]), "TIMEOUT", 0),

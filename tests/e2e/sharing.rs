@@ -131,10 +131,11 @@ async fn a_revoked_share_token_or_member_loses_its_streams_on_every_gateway_with
             let bob = cluster.user("acme", BOB).await;
             share(&session, BOB, Some("viewer")).await;
             if loss == "expiry" {
-                sqlx::query("UPDATE credentials SET expires_at = now() + interval '3 s' WHERE created_at = (SELECT max(created_at) FROM credentials)").execute(&cluster.sql).await.unwrap();
+                sqlx::query("UPDATE credentials SET expires_at = now() + interval '6 s' WHERE created_at = (SELECT max(created_at) FROM credentials)").execute(&cluster.sql).await.unwrap();
             }
             let open = [streams(&bob, &session).await, streams(&bob.via(elsewhere), &session).await];
-            let index = bob.via(elsewhere).open("session/index", json!({})).await;
+            let mut index = bob.via(elsewhere).open("session/index", json!({})).await;
+            soon("the index", index.next()).await.unwrap();
             match loss {
                 "share" => share(&session, BOB, None).await,
                 "token" => drop(bob.call("user/signOut", json!({})).await),

@@ -135,10 +135,14 @@ async fn attach_in_tmux_answers_an_approval_and_lives_through_a_gateways_restart
         json!({"questions": [{"id": "q", "question": "Which?", "options": [{"label": "Left"}, {"label": "Right"}]}]});
     let last =
         json!([{"think": "."}, {"words": 2}, {"gate": "restart"}, {"say": "\u{1b}]2;hijacked\u{7}\u{1b}[2Jend"}]);
-    session.play(json!([[bash("echo $((6*7)) #\r")], [call("ask_user_question", question)], last])).await;
+    session
+        .play(json!([[bash("echo $((6*7)) #\r")], [{"gate": "ask"}, call("ask_user_question", question)], last]))
+        .await;
     assert!(shows("Allow it? [y/n]").await.contains("$ echo $((6*7)) #\\u{d}\n"));
     tmux(&["send-keys", "y", "Enter"]).await;
-    assert!(shows("2. Right").await.contains("[allowed-once by ann]\n  | 42"));
+    shows("[allowed-once by ann]\n  | 42").await;
+    cluster.model.open("ask");
+    shows("2. Right").await;
     tmux(&["send-keys", "2", "Enter"]).await;
     assert!(shows("w0 w1").await.contains(r#""selected":["Right"]"#));
 

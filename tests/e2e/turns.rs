@@ -51,7 +51,8 @@ async fn the_model_sees_the_conversation_also_after_the_session_was_unloaded() {
         session.follow().await.turn_end(turn).await;
         remuda_harness::eventually("the release", async || cluster.owner(&session).await.is_none().then_some(())).await;
     }
-    assert_eq!(cluster.hosts[0].metric("remuda_sessions_loaded").await, 0.0);
+    let unloaded = async || (cluster.hosts[0].metric("remuda_sessions_loaded").await == 0.0).then_some(());
+    remuda_harness::eventually("the gauge", unloaded).await;
     let request = cluster.model.received().pop().unwrap();
     let expected = [("user", saying("one")), ("assistant", "one".to_owned()), ("user", saying("two"))];
     let expected: Vec<_> = expected.iter().map(|(role, text)| json!({"role": role, "content": text})).collect();

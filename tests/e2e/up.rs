@@ -87,8 +87,8 @@ async fn up_is_a_private_demo_that_stops_cleanly() {
     let (mut process, ann) = up(&data, &[]).await;
     assert_eq!(ann.call("user/me", json!({})).await["demo"], true);
     let session = ann.create(json!({})).await;
-    session.prompt("hello").await;
     let mut tab = session.follow().await;
+    session.prompt("hello").await;
     tab.until(|tab| tab.live.contains("The test passes")).await;
     assert!(tab.texts("tool/result").iter().any(|output| output.starts_with("ok: 1 + 2 + 3")));
 

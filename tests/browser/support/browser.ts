@@ -5,6 +5,7 @@ import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { type Browser, type BrowserContext, type BrowserContextOptions, chromium } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, inject, onTestFinished } from "vitest";
+import { lag } from "./lag";
 import { BINARY, cleanEnv, Yard } from "./processes";
 import type { Site } from "./server";
 import { Tab } from "./tab";
@@ -37,6 +38,7 @@ async function newContext(options: BrowserContextOptions): Promise<BrowserContex
   context.on("weberror", (error) => problems.push(String(error.error())));
   context.on("console", (line) => line.text().includes("Content Security Policy") && problems.push(line.text()));
   context.on("request", (request) => ["127.0.0.1", "localhost", LAN_NAME, ""].includes(new URL(request.url()).hostname) || problems.push(request.url()));
+  if (process.env.TEST_LAG_MS) await context.addInitScript(lag, Number(process.env.TEST_LAG_MS));
   return context;
 }
 

@@ -43,7 +43,9 @@ export class Tab {
 
   async openSettings(screen: string): Promise<void> {
     await this.page.getByRole("link", { name: "Settings" }).click();
-    await this.page.getByRole("navigation", { name: "Settings" }).getByRole("link", { name: screen, exact: true }).click();
+    const link = this.page.getByRole("navigation", { name: "Settings" }).getByRole("link", { name: screen, exact: true });
+    await link.click();
+    await link.and(this.page.locator("[aria-current]")).waitFor();
   }
 
   region(name: string): Locator {
@@ -92,6 +94,7 @@ export class Tab {
   async begin(text: string): Promise<void> {
     await this.send(text);
     await this.prompts.first().waitFor();
+    await this.page.locator('[aria-label="Unsent prompts"]').waitFor({ state: "detached" });
   }
 
   /** Another tab of the same browser, at the same address. */

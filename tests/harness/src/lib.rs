@@ -30,6 +30,13 @@ pub async fn soon<T>(what: &str, work: impl Future<Output = T>) -> T {
     tokio::time::timeout(PATIENCE, work).await.unwrap_or_else(|_| panic!("timed out waiting for {what}"))
 }
 
+/// With `TEST_LAG_MS`, holds every other call back by up to so long, which brings out a test that counts on winning a race.
+async fn lag() {
+    if let Some(most) = std::env::var("TEST_LAG_MS").ok().filter(|_| fastrand::bool()) {
+        tokio::time::sleep(Duration::from_millis(fastrand::u64(..=most.parse::<u64>().unwrap()))).await;
+    }
+}
+
 /// Waits for a condition that nothing announces.
 pub async fn eventually<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {
     let poll = async {

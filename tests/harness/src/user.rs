@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use remuda_client::{Client, Error, Items};
 use serde_json::{Value, json};
 
-use crate::{Tab, Values, soon};
+use crate::{Tab, Values, lag, soon};
 
 /// A prompt that makes the scripted model play these steps.
 pub fn script(steps: Value) -> String {
@@ -43,6 +43,7 @@ impl User {
             "commands/list" | "commands/execute" | "$events/result" => "",
             _ => "request",
         };
+        lag().await;
         soon(method, self.client.call_named(method, key, &args)).await.map_err(remote)
     }
 
@@ -65,6 +66,7 @@ impl User {
 
     /// A stream on a socket of its own.
     pub async fn open(&self, endpoint: &str, args: Value) -> Items<Value> {
+        lag().await;
         self.client.socket().await.unwrap().open_named(endpoint, &args)
     }
 }

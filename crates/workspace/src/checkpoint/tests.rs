@@ -30,7 +30,7 @@ impl Bench {
         let path = self.dir.path().join(name);
         fs::create_dir_all(&path).unwrap();
         let (files, _inside) = (Files::at(&path, None).unwrap(), self.runtime.enter());
-        let tree = restore(&files, &self.blobs, id, std::time::SystemTime::now() + Duration::from_secs(1)).unwrap();
+        let tree = restore(&files, &self.blobs, id, std::time::SystemTime::UNIX_EPOCH).unwrap();
         (path, files, tree)
     }
 
