@@ -9,13 +9,13 @@ const server = inject("server");
 test("a token is shown once and revoked, and so is another device, which loses its draft", async () => {
   const tab = await enter(newTenant(), "ann");
   await tab.openSettings("Account");
-  await tab.page.getByLabel("Name").fill("<b>CI</b>");
+  await tab.page.getByLabel("Name", { exact: true }).fill("<b>CI</b>");
   await tab.page.keyboard.press("Enter");
-  const authorization = `Bearer ${await tab.page.getByLabel("New token").inputValue()}`;
+  const authorization = `Bearer ${await tab.page.getByLabel("New token", { exact: true }).inputValue()}`;
   const status = async () => (await fetch(`${server.url}/api/usage.csv`, { headers: { authorization } })).status;
   expect(await status()).toBe(200);
   await tab.button("Link for another device").click();
-  const phone = await visit(await tab.page.getByLabel("Sign-in link").inputValue(), { userAgent: "Mozilla/5.0 (Android 16) Firefox/150.0" });
+  const phone = await visit(await tab.page.getByLabel("Sign-in link", { exact: true }).inputValue(), { userAgent: "Mozilla/5.0 (Android 16) Firefox/150.0" });
   await phone.box.fill("half a thought");
   await accessible(tab.page);
 
@@ -26,7 +26,7 @@ test("a token is shown once and revoked, and so is another device, which loses i
     await tab.button(`Revoke ${name}`).waitFor({ state: "detached" });
   }
   await shows(phone.heading, ["You are signed out"]);
-  expect([await status(), await tab.page.getByLabel("New token").count(), await phone.stored()]).toEqual([401, 0, "{}"]);
+  expect([await status(), await tab.page.getByLabel("New token", { exact: true }).count(), await phone.stored()]).toEqual([401, 0, "{}"]);
 });
 
 test("a tenant switch takes every tab along, and signing out leaves no text behind", async () => {

@@ -13,9 +13,9 @@ test("somebody is invited from another site, promoted and removed, and their ses
   const tab = await enter(newTenant(), "ann", "admin");
   const { page } = tab;
   await tab.openSettings("People");
-  await page.getByLabel("Email").fill("Newt@Example.com");
+  await page.getByLabel("Email", { exact: true }).fill("Newt@Example.com");
   await page.keyboard.press("Enter");
-  const link = await page.getByLabel("Invitation link").inputValue();
+  const link = await page.getByLabel("Invitation link", { exact: true }).inputValue();
   await tab.region("Members").getByText("Invited").waitFor();
   await accessible(page);
 
@@ -113,7 +113,7 @@ test("a budget stops a turn and holds the next prompt back, and the usage shows 
   expect(await page.getByRole("slider").getAttribute("aria-valuetext")).toMatch(/^[\d-]{10}: [1-9][\d,]* tokens$/);
   expect(await tab.download(page.getByRole("link", { name: "Download CSV" }))).toMatch(/ann,ann@example.com,[^,]+,scripted,1,/);
   await accessible(page);
-  await page.getByLabel("From").fill("2001-01-01");
+  await page.getByLabel("From", { exact: true }).fill("2001-01-01");
   await page.getByText("at most 366 days").waitFor();
 
   await call(tab, "tenant/setPolicy", {});
@@ -134,7 +134,7 @@ test("the audit log is paged, filtered and downloaded, and the tenant is deleted
   await tab.button("Older").click();
   await actions.getByText("Signed in").waitFor();
   await accessible(page);
-  await page.getByLabel("Action").selectOption("credential-created");
+  await page.getByRole("combobox", { name: "Action" }).selectOption("credential-created");
   await page.getByLabel("Person or subject").fill("<IMG");
   await shows(subjects, ["<img src=audit> token"]);
   const csv = await tab.download(page.getByRole("link", { name: "Download CSV" }));

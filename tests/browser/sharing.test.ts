@@ -13,7 +13,7 @@ const share = (owner: Tab, role: string) => call(owner, "session/share", { sessi
 
 test("a guest's controls follow the role that the owner gives, until the share is revoked", async () => {
   const [owner, guest] = await pair();
-  await owner.page.getByLabel("Permission").selectOption("ask");
+  await owner.page.getByLabel("Permission", { exact: true }).selectOption("ask");
   await owner.begin(script([{ say: "Ready." }]));
   await owner.turns(1);
   await owner.send(script([use("write", { file_path: "a.txt", content: "a" })]));
@@ -28,7 +28,7 @@ test("a guest's controls follow the role that the owner gives, until the share i
   const role = owner.dialog.getByLabel("Role of ben");
   await role.waitFor();
   await accessible(owner.page);
-  expect(await owner.dialog.getByLabel("Link to this session").inputValue()).toBe(owner.page.url());
+  expect(await owner.dialog.getByLabel("Link to this session", { exact: true }).inputValue()).toBe(owner.page.url());
 
   await shows(guest.sessions.locator("small"), ["ann · Viewer"]);
   await guest.sessions.getByRole("link").click();
@@ -40,7 +40,7 @@ test("a guest's controls follow the role that the owner gives, until the share i
   await accessible(guest.page);
 
   await role.selectOption("prompter");
-  await shows(guest.page.getByLabel("Permission").locator("option:disabled"), ["Work freely"]);
+  await shows(guest.page.getByLabel("Permission", { exact: true }).locator("option:disabled"), ["Work freely"]);
   await guest.openPanel("Files");
   await guest.panel.getByRole("link").waitFor();
   const upload = guest.panel.locator("input[type=file]");
