@@ -51,7 +51,7 @@ export const ADMIN = {
   longestReply: { en: "Longest reply", zh: "最长回复" },
   addModel: { en: "Add a model", zh: "添加模型" },
   defaultModel: { en: "Default model", zh: "默认模型" },
-  defaultModelWhy: { en: "For sessions that have chosen none.", zh: "用于未选择模型的会话。" },
+  defaultModelWhy: { en: "For new sessions that choose none.", zh: "用于未选择模型的新会话。" },
   operatorsDefault: { en: "The operator's default", zh: "运维方的默认模型" },
 
   limits: { en: "Budgets and retention", zh: "预算与保留期" },
