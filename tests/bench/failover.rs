@@ -72,10 +72,14 @@ pub async fn takeover() {
 /// One node takes all 500 over.
 pub async fn mass_takeover() {
     let (mut cluster, mut times) = (crate::plan().start().await, Samples::default());
-    let (ann, mut all) = (cluster.ann().await, Vec::new());
-    for _ in 0..500 {
-        let session = ann.create(json!({})).await;
-        all.push((session.follow().await, session));
+    let mut all = Vec::new();
+    // The trials' calls are more than one person may make.
+    for person in 0..10 {
+        let user = cluster.user("acme", &format!("{person}@acme.example")).await;
+        for _ in 0..50 {
+            let session = user.create(json!({})).await;
+            all.push((session.follow().await, session));
+        }
     }
     for owner in 0..TRIALS {
         join_all(all.iter_mut().map(|(tab, session)| talk(session, tab, 10))).await;

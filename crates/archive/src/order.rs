@@ -19,7 +19,7 @@ pub fn check(state: &State, event: &Event) -> Result<(), String> {
             return Err(format!("its seq is {}, where {} is due", event.seq.0, state.cursor().next().0));
         }
         Body::Unknown { r#type, .. } if NEEDED.split_whitespace().any(|name| name == r#type) => {
-            return Err(format!("its data is not that of a {type}"));
+            return Err(format!("its data does not fit the type {type}"));
         }
         Body::TurnStart(start) if in_turn || start.turn != at.turn + 1 => "this turn is out of order",
         Body::StepStart(start) if !in_turn || in_step || start.step != at.step + 1 => "this step is out of order",
