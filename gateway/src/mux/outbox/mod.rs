@@ -1,9 +1,11 @@
 //! What waits to be written to one socket. A value is encoded once and shared by every tab that gets it.
 
+mod showing;
+
 use std::{
     collections::VecDeque,
     sync::{
-        Arc, OnceLock, Weak,
+        Arc, OnceLock,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
     task::Waker,
@@ -35,16 +37,16 @@ impl Entry {
 }
 
 #[derive(Default)]
-pub struct Outbox(Mutex<Queue>);
+pub struct Outbox {
+    queue: Mutex<Queue>,
+    showing: Mutex<showing::Showing>,
+}
 
 #[derive(Default)]
 struct Queue {
     entries: VecDeque<Entry>,
     bytes: usize,
     writer: Option<Waker>,
-    /// The streams that have had a log's snapshot, and who wants to hear of the next.
-    showing: Vec<Weak<Stream>>,
-    observers: Vec<Weak<Notify>>,
 }
 
 struct Stream {
@@ -73,7 +75,7 @@ fn head(kind: &'static str, id: &str, key: &'static str) -> Bytes {
 impl Outbox {
     /// Takes the next frame. If there is none, `writer` is woken when one comes.
     pub fn pop(&self, writer: &Waker) -> Option<Entry> {
-        let mut queue = self.0.lock();
+        let mut queue = self.queue.lock();
         let Some(entry) = queue.entries.pop_front() else {
             queue.entries.shrink_to(4);
             queue.writer = Some(writer.clone());
@@ -86,7 +88,7 @@ impl Outbox {
 
     /// More last frames wait than ending streams can make room for: the client opens streams and does not read.
     pub fn is_jammed(&self) -> bool {
-        self.0.lock().bytes > 2 * limits::SOCKET_BACKLOG_BYTES
+        self.queue.lock().bytes > 2 * limits::SOCKET_BACKLOG_BYTES
     }
 }
 
@@ -182,30 +184,6 @@ impl Sink {
         });
     }
 
-    /// Sends a log's snapshot, from which on the tab shows that session.
-    pub fn show(&self, snapshot: &Bytes) {
-        self.send([snapshot]);
-        self.change(|queue| {
-            queue.showing.retain(|stream| stream.strong_count() > 0);
-            queue.showing.push(Arc::downgrade(&self.stream));
-            queue.observers.retain(|observer| observer.upgrade().map(|observer| observer.notify_one()).is_some());
-        });
-    }
-
-    /// `observer` is notified whenever this socket's tab begins to show a session.
-    pub fn observe(&self, observer: &Arc<Notify>) {
-        self.change(|queue| {
-            queue.observers.retain(|observer| observer.strong_count() > 0);
-            queue.observers.push(Arc::downgrade(observer));
-        });
-    }
-
-    /// The streams on which this socket's tab shows a session.
-    pub fn showing(&self) -> Vec<Self> {
-        let streams: Vec<_> = self.outbox.0.lock().showing.iter().filter_map(Weak::upgrade).collect();
-        streams.into_iter().map(|stream| Self { outbox: self.outbox.clone(), stream }).filter(Self::is_open).collect()
-    }
-
     /// The bytes of this stream that wait to be written.
     pub fn backlog(&self) -> usize {
         self.stream.backlog.load(Relaxed)
@@ -235,7 +213,7 @@ impl Sink {
     }
 
     fn change(&self, edit: impl FnOnce(&mut Queue)) {
-        let mut queue = self.outbox.0.lock();
+        let mut queue = self.outbox.queue.lock();
         edit(&mut queue);
         let writer = if queue.entries.is_empty() { None } else { queue.writer.take() };
         drop(queue);
