@@ -137,8 +137,8 @@ pub async fn rolling_restart() {
         }
     };
     let (cluster, logs) = under_load(crate::plan(), restart).await;
-    // Between two replies of one turn from different owners: all the time in which neither the model nor a tool worked.
-    let mut pauses = Samples::default();
+    // Between two replies of one turn: all the time in which neither the model nor a tool worked.
+    let (mut moved, mut stayed) = (Samples::default(), Samples::default());
     for log in &logs {
         let (mut previous, mut in_tools) = (None::<&Value>, 0);
         for event in log {
@@ -148,12 +148,11 @@ pub async fn rolling_restart() {
                 "tool/result" => in_tools += time,
                 "assistant/message" => {
                     let epoch = |data: &Value| data["attemptId"].as_str().unwrap().split(':').next().map(str::to_owned);
-                    if let Some(earlier) = previous.filter(|earlier| {
-                        epoch(&earlier["data"]) != epoch(data) && earlier["data"]["turn"] == data["turn"]
-                    }) {
+                    if let Some(earlier) = previous.filter(|earlier| earlier["data"]["turn"] == data["turn"]) {
                         let waited =
                             data["stream"][0]["time"].as_i64().unwrap() - earlier["time"].as_i64().unwrap() - in_tools;
-                        pauses.0.push(Duration::from_millis(waited.unsigned_abs()));
+                        let samples = if epoch(&earlier["data"]) == epoch(data) { &mut stayed } else { &mut moved };
+                        samples.0.push(Duration::from_millis(waited.unsigned_abs()));
                     }
                     (previous, in_tools) = (Some(event), 0);
                 }
@@ -161,7 +160,8 @@ pub async fn rolling_restart() {
             }
         }
     }
-    report(&format!("the pause at a handover, restore included ({TRIALS} drains)"), pauses);
+    report(&format!("the pause at a handover, restore included ({TRIALS} drains)"), moved);
+    report("the same between steps that stay on one node", stayed);
     cluster.finish().await;
 }
 
